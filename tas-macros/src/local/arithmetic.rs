@@ -1,13 +1,13 @@
 //! Makes `+`, `-` and `*` on integers panic on overflow even in a release build, where they would
 //! wrap. Otherwise `cargo test --release` could prove a protocol that `cargo test` refuses.
 
-use proc_macro2::{Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote, quote_spanned};
 use syn::spanned::Spanned;
 use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Expr};
 
-use super::names::{private, runtime};
+use super::names::runtime;
 
 pub fn expression(expression: &Expr) -> TokenStream {
     let mut expression = expression.clone();
@@ -21,28 +21,27 @@ pub fn block(block: &syn::Block) -> TokenStream {
     block.into_token_stream()
 }
 
+/// Whether it is an operator such as `+=`.
+pub fn assigns(operator: &BinOp) -> bool {
+    let text = quote!(#operator).to_string();
+    text.ends_with('=') && !["==", "!=", "<=", ">="].contains(&text.as_str())
+}
+
 struct Checked;
 
 impl VisitMut for Checked {
     fn visit_expr_mut(&mut self, expression: &mut Expr) {
         visit_mut::visit_expr_mut(self, expression);
         let Expr::Binary(syn::ExprBinary { left, op, right, .. }) = &*expression else { return };
-        let (operation, assigns) = match op {
-            BinOp::Add(_) => (quote!(Add), false),
-            BinOp::Sub(_) => (quote!(Subtract), false),
-            BinOp::Mul(_) => (quote!(Multiply), false),
-            BinOp::AddAssign(_) => (quote!(Add), true),
-            BinOp::SubAssign(_) => (quote!(Subtract), true),
-            BinOp::MulAssign(_) => (quote!(Multiply), true),
+        let (operator, assigns) = match op {
+            BinOp::Add(_) | BinOp::AddAssign(_) => ('+', assigns(op)),
+            BinOp::Sub(_) | BinOp::SubAssign(_) => ('-', assigns(op)),
+            BinOp::Mul(_) | BinOp::MulAssign(_) => ('*', assigns(op)),
             _ => return,
         };
         // Errors point at the operator, and lints know that the code is generated.
         let span = Span::mixed_site().located_at(op.span());
-        let [a, b] = ["a", "b"].map(|name| {
-            let mut name = private(name);
-            name.set_span(span);
-            name
-        });
+        let [a, b] = ["a", "b"].map(|name| Ident::new(name, span));
         let (operands, value) = if assigns {
             (quote_spanned!(span=> match (#right, &mut #left)), quote_spanned!(span=> *#a))
         } else {
@@ -55,8 +54,7 @@ impl VisitMut for Checked {
                 (#names) => {
                     #[allow(unused_imports)]
                     use #local::overflow::{Integers as _, Others as _};
-                    (&#local::overflow::Operands(&#value, &#b))
-                        .refuse_overflow(#local::overflow::Operation::#operation);
+                    (&#local::overflow::Operands(&#value, &#b)).refuse_overflow(#operator);
                     #value #op #b
                 }
             })

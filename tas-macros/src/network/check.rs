@@ -2,9 +2,9 @@
 
 use proc_macro2::Ident;
 use quote::ToTokens;
+use syn::Expr;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
-use syn::{BinOp, Expr};
 
 use super::process::{Process, Role, Symmetry};
 use super::spokes;
@@ -188,7 +188,9 @@ impl Visit<'_> for Uses<'_> {
     fn visit_expr(&mut self, expression: &Expr) {
         match expression {
             Expr::Assign(it) => self.refuse_if_read_only(&it.left),
-            Expr::Binary(it) if assigns(it.op) => self.refuse_if_read_only(&it.left),
+            Expr::Binary(it) if local::arithmetic::assigns(&it.op) => {
+                self.refuse_if_read_only(&it.left)
+            }
             Expr::Index(it) if matches!(*it.expr, Expr::Path(_)) => {
                 self.refuse_if_spokes(&it.expr, "");
             }
@@ -206,9 +208,4 @@ impl Visit<'_> for Uses<'_> {
         }
         visit::visit_expr(self, expression);
     }
-}
-
-fn assigns(operator: BinOp) -> bool {
-    let text = quote::quote!(#operator).to_string();
-    text.ends_with('=') && !["==", "!=", "<=", ">="].contains(&text.as_str())
 }

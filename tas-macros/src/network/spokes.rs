@@ -49,7 +49,7 @@ pub fn rule(process: &Process, rule: &Rule) -> TokenStream {
     let (mut before, mut reconcile, mut watched) = (quote!(), quote!(), Vec::new());
     for (spokes, index, copy) in copies {
         before.extend(quote!(let mut #copy = #copy;));
-        reconcile.extend(quote!(#define::reconcile(&mut #spokes, #index, &mut #copy);));
+        reconcile.extend(quote!(#spokes.__reconcile( #index, &mut #copy);));
         watched.push(spokes);
     }
     let mut rule = rule.clone();

@@ -16,8 +16,8 @@ pub fn process(mut process: Process, complete: bool) -> TokenStream {
     let wiring = wiring(&process);
     for (variable, role) in process.program.variables.iter_mut().zip(&process.roles) {
         if *role == Role::Spokes {
-            let (of, name, define) = (&variable.values.of, text(&variable.name), define());
-            variable.kind = Kind::Handle(quote!(#define::spokes(#name)));
+            let (of, name) = (&variable.values.of, text(&variable.name));
+            variable.kind = Kind::Handle(quote!(::tas_runtime::network::Spokes::__next(#name)));
             variable.values.of = parse_quote!(::tas_runtime::network::Spokes<#of>);
         }
     }

@@ -1,5 +1,6 @@
 //! What can be wrong with a process, or go wrong while its code runs.
 
+use std::any::Any;
 use std::fmt::Debug;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
@@ -64,14 +65,14 @@ pub enum Mistake {
 }
 
 /// Runs the user's code, and turns a panic into a fault. The code may also unwind with one.
-#[inline]
+#[inline(always)]
 pub(crate) fn guarded<T>(code: impl FnOnce() -> T) -> Result<T, Fault> {
-    catch_unwind(AssertUnwindSafe(code)).map_err(|panic| {
-        if let Some(fault) = panic.downcast_ref::<Fault>() {
-            return fault.clone();
-        }
-        let text = panic.downcast_ref::<String>().map(String::as_str);
-        let text = text.or(panic.downcast_ref::<&str>().copied());
-        Fault::Panic(text.unwrap_or("without a message").to_owned())
-    })
+    catch_unwind(AssertUnwindSafe(code)).map_err(fault_of)
+}
+
+#[cold]
+fn fault_of(panic: Box<dyn Any + Send>) -> Fault {
+    let text = panic.downcast_ref::<String>().map(String::as_str);
+    let text = text.or(panic.downcast_ref::<&str>().copied()).unwrap_or("without a message");
+    panic.downcast_ref().cloned().unwrap_or_else(|| Fault::Panic(text.to_owned()))
 }

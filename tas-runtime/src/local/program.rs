@@ -21,6 +21,9 @@ const MAX_VARIABLES: usize = 64;
 /// Typed code behind an untyped signature.
 type Code<L> = Box<dyn Fn(&mut Steps<'_, L>) -> Result<(), Fault> + Send + Sync>;
 
+/// How many choices the rules tried, as a measure of their cost, or else a fault and its rule.
+type Ran = Result<u32, (Option<usize>, Fault)>;
+
 /// The variables and rules of a process whose steps have labels of type `L`.
 pub struct Program<L> {
     pub(crate) name: &'static str,
@@ -93,10 +96,12 @@ impl<L> Program<L> {
     #[inline]
     pub(crate) fn decode(&self, mut code: u64, digits: &mut Vec<u64>) {
         digits.resize(self.variables.len(), 0);
-        for (digit, variable) in digits.iter_mut().zip(&self.variables).rev() {
+        let Some((highest, lower)) = digits.split_first_mut() else { return };
+        for (digit, variable) in lower.iter_mut().zip(&self.variables[1..]).rev() {
             *digit = code % variable.domain.count;
             code /= variable.domain.count;
         }
+        *highest = code;
     }
 
     pub(crate) fn digits(&self, code: u64) -> Vec<u64> {
@@ -114,14 +119,9 @@ impl<L> Program<L> {
         })
     }
 
-    /// Appends the steps from the state with these digits to `moves`. Returns how many choices
-    /// that tried, as a measure of its cost, or else the fault and the rule that has it.
+    /// Appends the steps from the state with these digits to `moves`.
     #[inline]
-    pub(crate) fn steps(
-        &self,
-        digits: &[u64],
-        moves: &mut Vec<Move<L>>,
-    ) -> Result<u32, (Option<usize>, Fault)> {
+    pub(crate) fn steps(&self, digits: &[u64], moves: &mut Vec<Move<L>>) -> Ran {
         self.run(&self.steps, digits, moves)
     }
 
@@ -148,13 +148,8 @@ impl<L> Program<L> {
         Mistake::Step { process: self.name, culprit, fault: fault.into(), state }
     }
 
-    #[inline]
-    fn run<K>(
-        &self,
-        code: &Code<K>,
-        before: &[u64],
-        moves: &mut Vec<Move<K>>,
-    ) -> Result<u32, (Option<usize>, Fault)> {
+    #[inline(always)]
+    fn run<K>(&self, code: &Code<K>, before: &[u64], moves: &mut Vec<Move<K>>) -> Ran {
         let mut steps = Steps::new(&self.variables, before, moves);
         match guarded(|| code(&mut steps)) {
             Ok(Ok(())) => Ok(steps.choices),

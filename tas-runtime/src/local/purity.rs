@@ -21,7 +21,7 @@ const EXACT_COUNTS: usize = 5;
 /// How many results the first run keeps for the replay, which makes later calls again.
 const MAX_REPLAYED: usize = 1 << 16;
 
-const IMPURE: Fault = Fault::Forbidden(
+pub(crate) const IMPURE: Fault = Fault::Forbidden(
     "gives different results when it is run again; it must be deterministic, and a closure in it \
      may not keep a count or have any other side effect",
 );

@@ -60,7 +60,22 @@ impl<T: Finite> Stored for T {
 
     #[inline(always)]
     fn put(self, writer: &mut Writer<'_>) {
-        writer.put(self);
+        let index = writer.before.next;
+        writer.before.next += 1;
+        let Variable { name, domain, stride, .. } = &writer.before.variables[index];
+        if T::HAS_ROUNDS {
+            _ = self.finite_rounds(&mut |round| {
+                writer.rounds.push(round);
+                round
+            });
+        }
+        match self.finite_index(domain.bounds) {
+            Some(digit) => {
+                writer.code += digit * stride;
+                writer.changed |= u64::from(digit != writer.before.digits[index]) << index;
+            }
+            None => writer.fault = Some(Fault::out_of_range(name, self, domain).into()),
+        }
     }
 }
 
@@ -95,35 +110,12 @@ pub struct Writer<'a> {
     code: u64,
     changed: u64,
     rounds: &'a mut Vec<RoundId>,
-    fault: Option<Fault>,
-}
-
-impl Writer<'_> {
-    /// The next variable.
-    #[inline(always)]
-    fn put<T: Finite>(&mut self, value: T) {
-        let index = self.before.next;
-        self.before.next += 1;
-        let variable = &self.before.variables[index];
-        if T::HAS_ROUNDS {
-            _ = value.finite_rounds(&mut |round| {
-                self.rounds.push(round);
-                round
-            });
-        }
-        match value.finite_index(variable.domain.bounds) {
-            Some(digit) => {
-                self.code += digit * variable.stride;
-                self.changed |= u64::from(digit != self.before.digits[index]) << index;
-            }
-            None => self.fault = Some(Fault::out_of_range(&variable.name, value, &variable.domain)),
-        }
-    }
+    fault: Option<Box<Fault>>,
 }
 
 /// The code of `state`, and one bit for each variable whose digit is not the one in `before`.
 /// The rounds in it are appended to `rounds`.
-#[inline]
+#[inline(always)]
 pub(super) fn write<S: Local>(
     variables: &[Variable],
     before: &[u64],
@@ -133,8 +125,5 @@ pub(super) fn write<S: Local>(
     let before = Reader { variables, digits: before, rounds: &[], next: 0 };
     let mut writer = Writer { before, code: 0, changed: 0, rounds, fault: None };
     state.write(&mut writer);
-    match writer.fault {
-        None => Ok((writer.code, writer.changed)),
-        Some(fault) => Err(fault),
-    }
+    writer.fault.map_or(Ok((writer.code, writer.changed)), |fault| Err(*fault))
 }

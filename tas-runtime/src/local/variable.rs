@@ -63,14 +63,6 @@ impl Domain {
     pub(crate) fn try_mirror(&self, value: u64) -> Option<u64> {
         self.mirror.map_or(Some(value), |mirror| mirror(value, self.bounds))
     }
-
-    /// `value` as an end sees it that is or is not `mirrored`.
-    pub(crate) fn view(&self, value: u64, mirrored: bool) -> u64 {
-        if !mirrored {
-            return value;
-        }
-        self.try_mirror(value).expect("mirrors are checked before they are used")
-    }
 }
 
 impl PartialEq for Domain {
@@ -111,5 +103,20 @@ impl Variable {
     /// The state `code` with this variable at `value`.
     pub fn set(&self, code: u64, value: u64) -> u64 {
         code - self.get(code) * self.stride + value * self.stride
+    }
+
+    /// Its value in the state `code`, as an end sees it that is or is not `mirrored`.
+    pub fn view(&self, code: u64, mirrored: bool) -> u64 {
+        self.mirror_if(mirrored, self.get(code))
+    }
+
+    /// The state `code` after such an end has written `value`.
+    pub fn write(&self, code: u64, value: u64, mirrored: bool) -> u64 {
+        self.set(code, self.mirror_if(mirrored, value))
+    }
+
+    fn mirror_if(&self, mirrored: bool, value: u64) -> u64 {
+        let image = if mirrored { self.domain.try_mirror(value) } else { Some(value) };
+        image.expect("mirrors are checked before they are used")
     }
 }

@@ -3,12 +3,8 @@
 use std::any::TypeId;
 use std::sync::Arc;
 
-use itertools::Itertools;
-
-use super::mistake::Mistake;
 use super::process::Process;
-use super::state::State;
-use crate::local::{Fault, Local, Program, Variable, read};
+use crate::local::{Local, Program, Variable, read};
 
 /// The most nodes that a predicate takes.
 pub(super) const MAX_SUBJECTS: usize = 3;
@@ -67,48 +63,29 @@ impl Test {
         (self.code)(nodes) == self.wanted
     }
 
-    /// Whether it is about one node alone that runs `program`.
-    #[inline]
-    pub(super) fn is_only_about<L>(&self, program: &Program<L>) -> bool {
-        self.subjects.len() == 1 && self.subjects[0].0 == program.id
-    }
-
     /// How many of its arguments can be nodes that run `process`.
     pub(super) fn arguments_for(&self, process: &Process) -> usize {
         self.subjects.iter().filter(|(id, _)| *id == process.program().id).count()
     }
 
-    /// Calls `found` with each list of distinct `nodes` that fits the arguments, until it fails.
+    /// Calls `found` with each list of distinct `nodes` that starts with `tuple` and fits the
+    /// arguments, until it fails.
     pub(super) fn each_tuple<E>(
         &self,
         nodes: &[(usize, &Process)],
+        tuple: &mut Vec<usize>,
         found: &mut dyn FnMut(&[usize]) -> Result<(), E>,
     ) -> Result<(), E> {
-        self.extend(nodes, &mut [0; MAX_SUBJECTS], 0, found)
-    }
-
-    fn extend<E>(
-        &self,
-        nodes: &[(usize, &Process)],
-        tuple: &mut [usize; MAX_SUBJECTS],
-        filled: usize,
-        found: &mut dyn FnMut(&[usize]) -> Result<(), E>,
-    ) -> Result<(), E> {
-        let Some((id, _)) = self.subjects.get(filled) else { return found(&tuple[..filled]) };
+        let Some((id, _)) = self.subjects.get(tuple.len()) else { return found(tuple) };
         for (node, process) in nodes {
-            if process.program().id == *id && !tuple[..filled].contains(node) {
-                tuple[filled] = *node;
-                self.extend(nodes, tuple, filled + 1, found)?;
+            if process.program().id == *id && !tuple.contains(node) {
+                tuple.push(*node);
+                self.each_tuple(nodes, tuple, found)?;
+                tuple.pop();
             }
         }
         Ok(())
     }
-}
-
-/// The error for a predicate that fails on these states.
-pub(super) fn blame(states: &[State], fault: Fault) -> Mistake {
-    let processes = states.iter().map(|state| state.process.name()).join("` and `");
-    Mistake::Predicate { processes, fault: fault.into(), states: states.iter().join(" and ") }
 }
 
 /// What must be true of every reachable global state.
@@ -125,6 +102,13 @@ impl Claim {
     /// Whether each part is a predicate on one node.
     pub fn is_local(&self) -> bool {
         !self.deadlock_free && self.tests.iter().all(|test| test.subjects.len() == 1)
+    }
+
+    /// The tests, each with its number, that are about one node alone that runs `program`.
+    #[inline]
+    pub fn about<L>(&self, program: &Program<L>) -> impl Iterator<Item = (usize, &Test)> {
+        let tests = self.tests.iter().enumerate();
+        tests.filter(|(_, test)| matches!(test.subjects[..], [(id, _)] if id == program.id))
     }
 
     /// Whether it is the negation of a witness, which changes only the wording of results.

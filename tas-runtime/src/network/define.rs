@@ -19,11 +19,6 @@ pub fn message<T: Finite>(message: T, bounds: Bounds, sends: bool) -> Result<Lab
     }
 }
 
-/// The value of the next `spokes` variable of a state that is being read.
-pub fn spokes<T: Finite>(name: &'static str) -> Spokes<T> {
-    Spokes::next(name)
-}
-
 /// Runs a part of a rule once for each way to answer its questions about spokes.
 pub fn each_answer<'a>(
     steps: &mut Steps<'a, Label>,
@@ -39,11 +34,6 @@ pub fn each_spoke<'a, T: Finite>(
     mut code: impl FnMut(&mut Steps<'a, Label>, T, usize) -> Result<(), Fault>,
 ) {
     spokes.choose(|value, index| each_answer(steps, |steps| code(steps, value, index)));
-}
-
-/// Makes `copy` and the chosen spoke with this index equal again, after a write to either.
-pub fn reconcile<T: Finite>(spokes: &mut Spokes<T>, index: usize, copy: &mut T) {
-    spokes.reconcile(index, copy);
 }
 
 /// The label of a step that leaves the `spokes` variables of its process like this.

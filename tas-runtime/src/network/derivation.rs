@@ -6,7 +6,8 @@
 use std::fmt;
 
 use super::mistake::Mistake;
-use super::state::State;
+use super::state::{State, blame_predicate};
+use crate::local::Fault;
 
 /// One step of a derivation.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -40,7 +41,21 @@ pub(super) enum Ending {
     /// No step is enabled.
     Stuck,
     /// A rule or a predicate fails.
-    Fault(Mistake),
+    Fault(Box<Mistake>),
+}
+
+/// How an attempt at a proof ended, which was given a limited amount of work.
+pub(super) enum Conclusion<Flaw> {
+    Proved,
+    Flawed(Flaw),
+    OutOfWork,
+}
+
+impl Ending {
+    /// The ending for a predicate that is false of `states`, or that has a `fault` there.
+    pub fn of_predicate(fault: Option<Fault>, states: impl IntoIterator<Item = State>) -> Self {
+        fault.map_or(Self::Bad, |fault| Self::Fault(blame_predicate(states, fault).into()))
+    }
 }
 
 impl Derivation {
@@ -51,7 +66,7 @@ impl Derivation {
     /// The error that it stands for, if it ends in a fault.
     pub fn check(&self) -> Result<(), Mistake> {
         let Ending::Fault(mistake) = &self.ending else { return Ok(()) };
-        Err(Mistake::NotRuledOut { mistake: mistake.clone().into(), derivation: self.to_string() })
+        Err(Mistake::NotRuledOut { mistake: mistake.clone(), derivation: self.to_string() })
     }
 }
 

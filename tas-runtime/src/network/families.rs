@@ -5,7 +5,8 @@ use std::sync::Arc;
 use petgraph::visit::EdgeRef;
 
 use super::claim::Predicate;
-use super::family::{Family, Graph, Medium, Shape, Uniform, Users};
+use super::family::{Crowd, Family, Graph, Shape, Uniform};
+use super::instance::Medium;
 use super::invariant::Invariant;
 use super::mistake::Mistake;
 use super::port::Port;
@@ -67,7 +68,8 @@ impl Network {
         Self::new(Graph::new(graph.node_weights().cloned().collect(), joins.collect()))
     }
 
-    /// The same network, reduced as if no process had `symmetric` ports.
+    /// The same network, reduced as if no process had `symmetric` ports. This is for tests.
+    #[doc(hidden)]
     #[must_use]
     pub fn ignoring_symmetries(self) -> Self {
         Self(Subject { uses_symmetries: false, ..self.0 })
@@ -76,28 +78,28 @@ impl Network {
     /// Any number of users, and perhaps a controller, that send messages to each other in
     /// synchronised steps.
     pub fn synchronised(control: impl Into<Option<Process>>, user: Process) -> Self {
-        Self::new(Users::synchronised(control.into(), user))
+        Self::new(Crowd::synchronised(control.into(), user))
     }
 
     /// A leader and any number of contributors. Ports of the same name are one register.
     pub fn shared_memory(leader: Process, contributor: Process) -> Self {
-        Self::new(Users::shared_memory(leader, contributor))
+        Self::new(Crowd::shared_memory(leader, contributor))
     }
 
     /// A controller with `spokes`, and one or more users with one port each.
     pub fn star(control: Process, user: Process) -> Self {
-        Self::new(Users::star(control, user))
+        Self::new(Crowd::star(control, user))
     }
 
     /// One or more nodes with one port each, which all others have as `spokes`.
     pub fn clique(process: Process) -> Self {
-        Self::new(Users::peers(Medium::Clique, process))
+        Self::new(Crowd::peers(Medium::Clique, process))
     }
 
     /// One or more nodes in a row, with one port each. A node has the ports of those before it in
     /// its first `spokes` variable, and those of the nodes after it in its second.
     pub fn line(process: Process) -> Self {
-        Self::new(Users::peers(Medium::Line, process))
+        Self::new(Crowd::peers(Medium::Line, process))
     }
 
     /// The claim that `predicate` always holds, of all distinct nodes that run the processes that

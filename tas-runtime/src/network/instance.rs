@@ -17,19 +17,35 @@ pub struct Instance {
     pub(super) attached: Vec<Vec<(usize, usize)>>,
     /// The nodes from this one on are interchangeable users.
     pub(super) first_user: usize,
-    pub(super) sight: Sight,
+    pub(super) medium: Medium,
 }
 
-/// Whose ports a node has as spokes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Sight {
-    None,
-    /// The first node has those of all others.
+/// How the nodes of an instance communicate.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Medium {
+    /// Through the edges of a torus, of cube-connected cycles or of a graph.
+    Edges,
+    Messages,
+    /// Through registers, each of which is a variable of the leader and one of a user.
+    Memory(Vec<(usize, usize)>),
+    /// The controller has each user's port as a spoke.
     Star,
-    /// Each node has those of all others.
+    /// Each user has the ports of all others as spokes.
     Clique,
-    /// Each node has those before it in one variable, and those after it in another.
+    /// Each user has the ports of those before it in one `spokes` variable, and of those after it in
+    /// another.
     Line,
+    /// Through the left and right ports of the head and of a user.
+    Ring {
+        head: [usize; 2],
+        user: [usize; 2],
+    },
+}
+
+impl Medium {
+    pub fn has_spokes(&self) -> bool {
+        matches!(self, Self::Star | Self::Clique | Self::Line)
+    }
 }
 
 /// A node of an [`Instance`].
@@ -74,7 +90,7 @@ impl Instance {
                 attached[end.node].push((index, position));
             }
         }
-        Self { name, first_user: nodes.len(), nodes, edges, attached, sight: Sight::None }
+        Self { name, first_user: nodes.len(), nodes, edges, attached, medium: Medium::Edges }
     }
 
     /// Which member of the family it is, such as `a ring of 4 nodes`.
@@ -95,10 +111,8 @@ impl Instance {
     /// The name of the port at `end`.
     pub fn port_name(&self, end: End) -> &str {
         let process = &self.nodes[end.node].process;
-        process
-            .variables()
-            .get(end.variable)
-            .map_or_else(|| process.0.spokes[0].name, |port| &port.name)
+        let port = process.variables().get(end.variable);
+        port.map_or_else(|| process.0.spokes[0].name, |port| &port.name)
     }
 
     pub(super) fn variable(&self, end: End) -> &Variable {
@@ -113,7 +127,7 @@ impl Instance {
     /// star has none, because its spokes are no part of its local state.
     pub(super) fn value(&self, end: End, code: u64) -> Option<u64> {
         let variable = self.nodes[end.node].process.variables().get(end.variable)?;
-        Some(variable.domain.view(variable.get(code), end.mirrored))
+        Some(variable.view(code, end.mirrored))
     }
 
     /// The nodes whose ports `node` has in its `spokes` variable with this index.
@@ -121,12 +135,11 @@ impl Instance {
         &self,
         node: usize,
         variable: usize,
-    ) -> impl Iterator<Item = usize> + Clone + use<> {
-        let all = 0..self.nodes.len();
-        let range = match (self.sight, variable) {
-            (Sight::Line, 0) => 0..node,
-            (Sight::Line, _) => node..all.end,
-            _ => all,
+    ) -> impl Iterator<Item = usize> + Clone {
+        let range = match (&self.medium, variable) {
+            (Medium::Line, 0) => 0..node,
+            (Medium::Line, _) => node..self.nodes.len(),
+            _ => 0..self.nodes.len(),
         };
         range.filter(move |other| *other != node)
     }
@@ -134,22 +147,20 @@ impl Instance {
     /// The port of `node` that other nodes have as a spoke, if there is one.
     pub(super) fn spoke_port(&self, node: usize) -> Option<&Variable> {
         let process = &self.nodes[node].process;
-        (self.sight != Sight::None).then(|| Some(&process.variables()[process.ports().next()?]))?
+        self.medium.has_spokes().then(|| Some(&process.variables()[process.ports().next()?]))?
     }
 
     /// What other nodes see on the spoke of `node` in the state `code`.
     pub(super) fn spoke(&self, node: usize, code: u64) -> Option<u64> {
-        self.spoke_port(node).map(|port| port.domain.view(port.get(code), true))
+        self.spoke_port(node).map(|port| port.view(code, true))
     }
 
     /// The local state of `node` in a global state, with the values on its spokes.
     pub(super) fn local_state(&self, node: usize, state: &[u64]) -> State {
         let process = &self.nodes[node].process;
         let values = |variable| {
-            let values = self
-                .spoke_nodes(node, variable)
-                .filter_map(|other| self.spoke(other, state[other]));
-            values.sorted_unstable().dedup().collect()
+            let others = self.spoke_nodes(node, variable);
+            others.filter_map(|other| self.spoke(other, state[other])).sorted().dedup().collect()
         };
         let spokes = (0..process.0.spokes.len()).map(values).collect();
         State { spokes, ..State::new(process, state[node]) }

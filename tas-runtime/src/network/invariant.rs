@@ -10,7 +10,7 @@ use super::process::Process;
 use super::state::State;
 
 /// For each class of nodes, a set that holds every local state that such a node can reach.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Invariant {
     orbits: Arc<[Orbit]>,
 }
@@ -23,9 +23,8 @@ pub struct Orbit {
 }
 
 impl Invariant {
-    pub(super) fn new(slots: Vec<Slot>, states: Vec<Vec<u64>>) -> Self {
-        let orbits = slots.into_iter().zip(states).map(|(slot, states)| Orbit { slot, states });
-        Self { orbits: orbits.collect() }
+    pub(super) fn new(orbits: impl IntoIterator<Item = (Slot, Vec<u64>)>) -> Self {
+        Self { orbits: orbits.into_iter().map(|(slot, states)| Orbit { slot, states }).collect() }
     }
 
     /// One orbit for each process of the family, with a controller or a head first, or those of a
@@ -77,6 +76,11 @@ impl Orbit {
     }
 }
 
+/// Such as `1 node` or `2 nodes`.
+pub(super) fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
 /// Lists every state, in a fixed order.
 impl fmt::Display for Invariant {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -90,19 +94,12 @@ impl fmt::Display for Invariant {
     }
 }
 
-impl fmt::Debug for Invariant {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.orbits.fmt(f)
-    }
-}
-
 impl fmt::Debug for Orbit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.process().name())?;
         if !self.slot.members.is_empty() {
             write!(f, " {}", self.nodes().format(", "))?;
         }
-        let count = self.states.len();
-        write!(f, ": {count} local state{}", if count == 1 { "" } else { "s" })
+        write!(f, ": {}", count(self.states.len(), "local state"))
     }
 }

@@ -5,17 +5,17 @@
 
 use super::claim::Claim;
 use super::compositional::Compositional;
-use super::derivation::Derivation;
-use super::family::{Crowd, Family, Medium};
+use super::derivation::{Conclusion, Derivation};
+use super::family::{Crowd, Family};
+use super::instance::Medium;
 use super::invariant::Invariant;
 use super::meter::Meter;
-use super::no_proof::{NoProof, Sharing};
+use super::no_proof::NoProof;
 use super::plan::Plan;
 use super::proof::{Method, Proof};
 use super::search::Refuter;
 use super::trace::Trace;
-use super::tuning;
-use super::views::{Conclusion, Count, MAX_VIEW, Views, count_backwards};
+use super::views::{MAX_VIEW, Views, count_backwards};
 use crate::verdict::{Detail, Stop, Unknown, Verdict};
 
 /// Why the ladder is left. `?` carries each of these to the top.
@@ -34,6 +34,7 @@ impl<E: Into<Stop>> From<E> for Exit {
 pub(super) struct Ladder<'a> {
     family: &'a dyn Family,
     claim: &'a Claim,
+    crowd: Option<Crowd>,
     refuter: Refuter<'a>,
     meter: Meter,
     /// The work that an attempt gets if it need not be finished.
@@ -46,10 +47,10 @@ pub(super) struct Ladder<'a> {
 impl<'a> Ladder<'a> {
     /// `steps` is the effort for the search.
     pub fn new(family: &'a dyn Family, claim: &'a Claim, steps: u64, meter: Meter) -> Self {
-        let optional_work =
-            steps.saturating_mul(tuning::OPTIONAL_WORK_PER_STEP).max(2 * tuning::FIRST_WORK);
-        let refuter = Refuter::new(family, claim, steps);
-        Self { family, claim, refuter, meter, optional_work, flaw: None, given_up: None }
+        let least = 2 * meter.tuning.first_work;
+        let optional_work = steps.saturating_mul(meter.tuning.optional_work_per_step).max(least);
+        let (crowd, refuter) = (family.crowd(), Refuter::new(family, claim, steps));
+        Self { family, claim, crowd, refuter, meter, optional_work, flaw: None, given_up: None }
     }
 
     /// Decides the claim. Without `climbs`, the only proof that is tried is the compositional one.
@@ -61,36 +62,35 @@ impl<'a> Ladder<'a> {
         match self.climb(plan, climbs) {
             Ok(why) => Ok(Verdict::Unknown(Unknown::NoCompositionalProof(Detail::new(why)))),
             Err(Exit::Proved(method, invariant)) => {
-                let verb = if self.claim.is_witness() { "ruled out" } else { "proved" };
-                // A controller without users may be stuck, and a leader may start in a state that
-                // agrees with no contributor, and so is in no view.
-                let is_memory = self
-                    .family
-                    .crowd()
-                    .is_some_and(|crowd| matches!(crowd.medium, Medium::Memory(_)));
-                let needs_users =
-                    self.claim.deadlock_free || is_memory && method != Method::Compositional;
-                let least = if needs_users { "1 or more" } else { "any number of" };
-                let conclusion = format!(
-                    "{verb} for {}",
-                    self.family.coverage().replace("any number of", least)
-                );
-                Ok(Verdict::Holds(Proof { conclusion, method, invariant }))
+                Ok(Verdict::Holds(Proof { conclusion: self.conclusion(method), method, invariant }))
             }
             Err(Exit::Refuted(trace)) => Ok(Verdict::Violated(trace)),
             Err(Exit::Stopped(stop)) => Err(stop),
         }
     }
 
+    fn medium(&self) -> &Medium {
+        self.crowd.as_ref().map_or(&Medium::Edges, |crowd| &crowd.medium)
+    }
+
+    /// What a proof by `method` shows, and for which instances.
+    fn conclusion(&self, method: Method) -> String {
+        let verb = if self.claim.is_witness() { "ruled out for " } else { "proved for " };
+        let text = [verb, &self.family.coverage()].concat();
+        // A controller without users may be stuck, and a leader may start in a state that agrees
+        // with no contributor, and so is in no view.
+        let needs_users = self.claim.deadlock_free
+            || matches!(self.medium(), Medium::Memory(_)) && method != Method::Compositional;
+        if needs_users { text.replace("any number of", "1 or more") } else { text }
+    }
+
     fn climb(&mut self, plan: Option<&Plan>, climbs: bool) -> Result<NoProof, Exit> {
-        let crowd = self.family.crowd().filter(|_| climbs || plan.is_none());
-        let mut compositional =
-            plan.map(|plan| Compositional::new(plan, self.claim, self.meter)).transpose()?;
-        if let Some(proved) = take_if_proved(&mut compositional, crowd.is_some())? {
-            return Err(proved);
-        }
-        self.meter = compositional.as_ref().map_or(self.meter, Compositional::meter);
-        let has_fallback = plan.is_some() && self.claim.is_local();
+        let (claim, meter) = (self.claim, self.meter);
+        let crowd = self.crowd.clone().filter(|_| climbs || plan.is_none());
+        let attempt = plan.map(|plan| Compositional::new(plan, claim, meter)).transpose()?;
+        let mut attempt = attempt.map(|attempt| prove(attempt, crowd.is_some())).transpose()?;
+        self.meter = attempt.as_ref().map_or(meter, Compositional::meter);
+        let has_fallback = plan.is_some() && claim.is_local();
         let upper =
             crowd.as_ref().map_or(Ok(()), |crowd| self.upper_rungs(crowd, has_fallback, climbs));
         // A proof that runs out of memory leaves the search its chance.
@@ -98,38 +98,28 @@ impl<'a> Ladder<'a> {
             self.search(u64::MAX, self.meter).map_err(note_no_proof)?;
         }
         upper.map_err(note_no_proof)?;
-        let is_searched = climbs && self.family.is_single();
-        let states = self
-            .refuter
-            .searched
-            .largest
-            .as_ref()
-            .filter(|_| is_searched)
-            .map(|(_, states)| *states);
-        if let Some(states) = states
-            && let Some(compositional) = compositional.take()
+        if let Some((_, states)) = self.refuter.searched.largest
+            && let Some(attempt) = attempt.take_if(|_| climbs && self.family.is_single())
         {
-            return Err(Exit::Proved(Method::Search { states }, compositional.invariant()?));
+            return Err(Exit::Proved(Method::Search { states }, attempt.invariant()?));
         }
-        // It may have been cut short above.
-        if (has_fallback || self.flaw.is_none())
-            && let Some(proved) = take_if_proved(&mut compositional, false)?
-        {
-            return Err(proved);
+        // The compositional invariant may have been cut short above.
+        if has_fallback || self.flaw.is_none() {
+            attempt = attempt.map(|attempt| prove(attempt, false)).transpose()?;
         }
-        let (views, derivation) = match (self.flaw.take(), &compositional) {
-            (Some((size, derivation)), _) => (Some(size), Some(derivation)),
-            (None, compositional) => {
-                (None, compositional.as_ref().map(Compositional::derivation).transpose()?.flatten())
-            }
-        };
-        let derivation =
-            derivation.ok_or_else(|| Stop::internal("a missing proof has no reason"))?;
+        self.explain(attempt)
+    }
+
+    /// Why there is no proof, now that all has been tried.
+    fn explain(&mut self, attempt: Option<Compositional<'_>>) -> Result<NoProof, Exit> {
+        let (views, mut derivation) = self.flaw.take().unzip();
+        if let (None, Some(attempt)) = (views, &attempt) {
+            derivation = attempt.derivation()?;
+        }
+        let derivation = derivation.ok_or(Stop::internal("a missing proof has no reason"))?;
         derivation.check()?;
-        let invariant = match (compositional, &crowd) {
-            (Some(compositional), _) => {
-                compositional.invariant().map_err(|stop| note_no_proof(stop.into()))?
-            }
+        let invariant = match (attempt, &self.crowd) {
+            (Some(attempt), _) => attempt.invariant().map_err(note_no_proof)?,
             (None, Some(crowd)) => {
                 let mut views = Views::new(crowd.clone(), 1, self.meter);
                 views.close(None, u64::MAX)?;
@@ -137,22 +127,10 @@ impl<'a> Ladder<'a> {
             }
             (None, None) => return Err(Stop::internal("a family has no method of proof").into()),
         };
-        let sharing = match self.family.crowd().map(|crowd| crowd.medium) {
-            None if self.family.is_single() => Sharing::Graph,
-            None | Some(Medium::Ring { .. }) => Sharing::Edges,
-            Some(Medium::Clique | Medium::Line) => Sharing::Ports,
-            Some(_) => Sharing::Controller,
-        };
+        let medium = (!self.family.is_single()).then(|| self.medium().clone());
         let (searched, is_witness) = (self.refuter.searched.clone(), self.claim.is_witness());
-        Ok(NoProof {
-            invariant,
-            derivation,
-            views,
-            given_up: self.given_up,
-            searched,
-            sharing,
-            is_witness,
-        })
+        let given_up = self.given_up;
+        Ok(NoProof { invariant, derivation, views, given_up, searched, medium, is_witness })
     }
 
     /// Views of growing size, with counting before the largest, which cost the most.
@@ -177,62 +155,55 @@ impl<'a> Ladder<'a> {
 
     /// Searches all instances with at most this many users.
     fn cover(&mut self, crowd: &Crowd, users: usize) -> Result<(), Exit> {
-        let found = if users == 0 {
-            None
-        } else {
-            self.refuter.cover(users + crowd.control.iter().count(), self.meter)?
-        };
+        let nodes = users + crowd.control.iter().count();
+        let found = if users == 0 { None } else { self.refuter.cover(nodes, self.meter)? };
         found.map_or(Ok(()), |trace| Err(Exit::Refuted(trace)))
     }
 
     /// Calls `attempt` with more and more work until it has a result, and searches in between.
     /// It is given the reading of its meter at which to stop, and updates the meter's free memory.
-    fn in_turn<T>(
+    fn in_turn<F>(
         &mut self,
         is_optional: bool,
-        mut attempt: impl FnMut(u64, &mut Meter) -> Result<Option<T>, Stop>,
-    ) -> Result<Option<T>, Exit> {
+        mut attempt: impl FnMut(u64, &mut Meter) -> Result<Conclusion<F>, Stop>,
+    ) -> Result<Conclusion<F>, Exit> {
         let most = if is_optional { self.optional_work } else { u64::MAX };
-        let (mut work, mut meter) = (tuning::FIRST_WORK, self.meter);
+        let (mut work, mut meter) = (self.meter.tuning.first_work, self.meter);
         loop {
-            self.search(work / tuning::WORK_PER_TURN_STEP, meter)?;
+            self.search(work / meter.tuning.work_per_turn_step, meter)?;
             match attempt(self.meter.spent().saturating_add(work.min(most)), &mut meter) {
-                Ok(None) if work < most => work = work.saturating_mul(2),
-                Err(Stop::Unknown(Unknown::Memory(_))) if is_optional => return Ok(None),
+                Ok(Conclusion::OutOfWork) if work < most => work = work.saturating_mul(2),
+                Err(Stop::Unknown(Unknown::Memory(_))) if is_optional => {
+                    return Ok(Conclusion::OutOfWork);
+                }
                 result => return Ok(result?),
             }
         }
     }
 
     fn views(&mut self, crowd: &Crowd, size: usize, is_optional: bool) -> Result<(), Exit> {
-        let (claim, has_head) = (self.claim, self.family.processes().len() > 1);
-        let mut views = Views::new(crowd.clone(), size, self.meter);
-        let outcome = self.in_turn(is_optional, move |most_work, meter| {
+        let (claim, mut views) = (self.claim, Views::new(crowd.clone(), size, self.meter));
+        let conclusion = self.in_turn(is_optional, |most_work, meter| {
             let conclusion = match views.close(Some(claim), most_work)? {
-                Conclusion::Closed if claim.deadlock_free => views.rule_out_deadlock(most_work)?,
+                Conclusion::Proved if claim.deadlock_free => views.rule_out_deadlock(most_work)?,
                 conclusion => conclusion,
             };
             *meter = views.meter;
-            Ok(match conclusion {
-                Conclusion::Closed => Some(Ok((views.len(), views.invariant(has_head)))),
-                Conclusion::Flawed(flaw) => Some(Err(views.derivation(&flaw)?)),
-                Conclusion::OutOfWork => None,
-            })
+            Ok(conclusion)
         })?;
-        match outcome {
-            Some(Ok((views, invariant))) => {
-                self.cover(crowd, size - 1)?;
-                let is_compositional =
-                    size == 1 && crowd.control.is_none() && crowd.medium != Medium::Messages;
-                let method = if is_compositional {
-                    Method::Compositional
-                } else {
-                    Method::Views { nodes: size, views }
+        match conclusion {
+            Conclusion::Proved => {
+                let method = match crowd.medium {
+                    Medium::Clique | Medium::Line if size == 1 => Method::Compositional,
+                    _ => Method::Views { nodes: size, views: views.len() },
                 };
+                let invariant = views.invariant(self.family.processes().len() > 1);
+                drop(views);
+                self.cover(crowd, size - 1)?;
                 return Err(Exit::Proved(method, invariant));
             }
-            Some(Err(derivation)) => self.flaw = Some((size, derivation)),
-            None => self.given_up = Some(size),
+            Conclusion::Flawed(flaw) => self.flaw = Some((size, views.derivation(&flaw)?)),
+            Conclusion::OutOfWork => self.given_up = Some(size),
         }
         Ok(())
     }
@@ -242,35 +213,33 @@ impl<'a> Ladder<'a> {
         if self.claim.deadlock_free || matches!(crowd.medium, Medium::Line | Medium::Ring { .. }) {
             return Ok(());
         }
-        let (claim, fresh) = (self.claim, self.meter);
-        let outcome = self.in_turn(!is_exact, |most_work, _| {
+        let (claim, fresh, mut invariant) = (self.claim, self.meter, None);
+        let conclusion = self.in_turn(!is_exact, |most_work, _| {
             let mut views = Views::new(crowd.clone(), 1, fresh);
-            let Conclusion::Closed = views.close(None, most_work)? else { return Ok(None) };
-            let count = count_backwards(&mut views, claim, most_work)?;
-            Ok((!matches!(count, Count::OutOfWork)).then(|| (count, views.invariant(true))))
+            let Conclusion::Proved = views.close(None, most_work)? else {
+                return Ok(Conclusion::OutOfWork);
+            };
+            invariant = Some(views.invariant(true));
+            count_backwards(&mut views, claim, most_work)
         })?;
-        match outcome {
-            Some((Count::Safe, invariant)) => Err(Exit::Proved(Method::Counting, invariant)),
-            Some((Count::Reaches(users), _)) if is_exact => self.cover(crowd, users.max(1)),
+        match (conclusion, invariant) {
+            (Conclusion::Proved, Some(invariant)) => Err(Exit::Proved(Method::Counting, invariant)),
+            (Conclusion::Flawed(users), _) if is_exact => self.cover(crowd, users.max(1)),
             _ => Ok(()),
         }
     }
 }
 
-/// The proof by the compositional invariant, if there is one.
-fn take_if_proved(
-    compositional: &mut Option<Compositional<'_>>,
-    is_optional: bool,
-) -> Result<Option<Exit>, Stop> {
-    let is_proved = compositional.as_mut().map(|attempt| attempt.prove(is_optional)).transpose()?;
-    let invariant = compositional
-        .take_if(|_| is_proved == Some(true))
-        .map(Compositional::invariant)
-        .transpose()?;
-    Ok(invariant.map(|invariant| Exit::Proved(Method::Compositional, invariant)))
+/// Leaves the ladder if the compositional invariant is a proof, and otherwise gives the attempt back.
+fn prove(mut attempt: Compositional<'_>, is_optional: bool) -> Result<Compositional<'_>, Exit> {
+    match attempt.prove(is_optional)? {
+        true => Err(Exit::Proved(Method::Compositional, attempt.invariant()?)),
+        false => Ok(attempt),
+    }
 }
 
-fn note_no_proof(mut exit: Exit) -> Exit {
+fn note_no_proof(exit: impl Into<Exit>) -> Exit {
+    let mut exit = exit.into();
     if let Exit::Stopped(Stop::Unknown(Unknown::Timeout { progress, .. })) = &mut exit {
         *progress = Some("there is no compositional proof, and no counterexample was found".into());
     }

@@ -1,5 +1,6 @@
 //! Keeps a computation within its time and memory.
 
+use super::tuning::Tuning;
 use crate::limits::Budget;
 use crate::verdict::Unknown;
 
@@ -10,14 +11,16 @@ const TICKS_PER_LOOK: u64 = 128;
 #[derive(Clone, Copy)]
 pub struct Meter {
     budget: Budget,
+    pub tuning: &'static Tuning,
     free_bytes: u64,
     spent: u64,
     next_look: u64,
 }
 
 impl Meter {
-    pub fn new(budget: Budget) -> Self {
-        Self { budget, free_bytes: u64::from(budget.memory_mb) << 20, spent: 0, next_look: 0 }
+    pub fn new(budget: Budget, tuning: &'static Tuning) -> Self {
+        let free_bytes = u64::from(budget.memory_mb) << 20;
+        Self { budget, tuning, free_bytes, spent: 0, next_look: 0 }
     }
 
     /// Notes one small unit of work.

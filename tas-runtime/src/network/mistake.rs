@@ -1,5 +1,6 @@
 //! Why a network cannot be checked.
 
+use crate::local::purity::IMPURE;
 use crate::local::{self, Fault};
 use crate::verdict::{Detail, Error, Stop};
 
@@ -54,8 +55,8 @@ pub enum Mistake {
     #[error(transparent)]
     Rule(Box<local::Mistake>),
     /// The rules of a process are not a function of its state.
-    #[error("a rule of `{process}` {fault}, in the local state {state}")]
-    SideEffect { process: &'static str, fault: Box<Fault>, state: String },
+    #[error("a rule of `{process}` {IMPURE}, in the local state {state}")]
+    SideEffect { process: &'static str, state: String },
     /// A predicate failed.
     #[error("the predicate on `{processes}` {fault}, in the local state {states}")]
     Predicate { processes: String, fault: Box<Fault>, states: String },

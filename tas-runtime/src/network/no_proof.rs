@@ -3,8 +3,8 @@
 use std::fmt;
 
 use super::derivation::{Derivation, Ending, Inference};
-use super::invariant::Invariant;
-use super::proof::count;
+use super::instance::Medium;
+use super::invariant::{Invariant, count};
 use super::search::Searched;
 use crate::verdict::{Unknown, Verdict};
 
@@ -19,21 +19,10 @@ pub struct NoProof {
     /// The size of the views that were given up as too many.
     pub(super) given_up: Option<usize>,
     pub(super) searched: Searched,
-    pub(super) sharing: Sharing,
+    /// How the nodes communicate, unless the network is one given graph.
+    pub(super) medium: Option<Medium>,
     /// Whether the bad state is one that a witness looks for.
     pub(super) is_witness: bool,
-}
-
-/// What the nodes of a family have in common, which is where an auxiliary variable can go.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Sharing {
-    /// The edges of the one network that a graph is.
-    Graph,
-    Edges,
-    /// The state of a controller.
-    Controller,
-    /// Each node's port, which all others see.
-    Ports,
 }
 
 impl NoProof {
@@ -51,25 +40,26 @@ impl NoProof {
     /// What to try if the property is true.
     fn advice(&self) -> String {
         let Derivation { ending, outsider, asks_all, besides, .. } = &self.derivation;
-        if self.sharing == Sharing::Graph {
-            let edge = outsider.as_ref().and_then(|(_, port)| port.as_ref()).map_or(String::new(), |port| {
-                format!(" If it is too large for that,\nadd an auxiliary variable to `{port}`, such as who wrote it last.")
-            });
+        let port = outsider.as_ref().and_then(|(_, port)| port.as_ref());
+        let Some(medium) = &self.medium else {
+            let edge = port.map_or(String::new(), |port| {
+        format!(" If it is too large for that,\nadd an auxiliary variable to `{port}`, such as who wrote it last.")
+    });
             return format!("a search of all its states decides a graph.{edge}");
-        }
+        };
         if !besides.is_empty() {
             return "only rings relate the states of several nodes. Here, claim something of one node and its\n\
                     edges that implies the property, such as that an eater holds all its forks.".to_owned();
         }
-        let place = match (self.sharing, outsider) {
-            (Sharing::Edges, Some((_, Some(port)))) => {
-                format!("to `{port}`, such as who wrote it last")
+        let place = match (medium, port) {
+            (Medium::Edges | Medium::Ring { .. }, Some(port)) => {
+                &format!("`{port}`, such as who wrote it last")
             }
-            (Sharing::Edges, _) => "to the edges, such as who wrote each last".to_owned(),
-            (Sharing::Controller, _) => {
-                "to the controller, such as what it has heard from the users".to_owned()
+            (Medium::Edges | Medium::Ring { .. }, None) => "the edges, such as who wrote each last",
+            (Medium::Clique | Medium::Line, _) => {
+                "the node, such as what it has seen of the others"
             }
-            _ => "to the node, such as what it has seen of the others".to_owned(),
+            _ => "the controller, such as what it has heard from the users",
         };
         let suspicion = match (ending, asks_all, outsider) {
             (Ending::Stuck, ..) => "some other node can always move then".to_owned(),
@@ -80,7 +70,7 @@ impl NoProof {
             (.., None) => "some other node prevents this start or one of these steps".to_owned(),
         };
         format!(
-            "if the property is true, {suspicion}.\nAdd an auxiliary variable {place},\n\
+            "if the property is true, {suspicion}.\nAdd an auxiliary variable to {place},\n\
              so that the states of a few nodes show that."
         )
     }
@@ -110,24 +100,16 @@ impl fmt::Display for NoProof {
             (_, Ending::Stuck) => ("no compositional proof", "may be part of a deadlock"),
             _ => ("no compositional proof", "is bad"),
         };
-        match self.views {
-            None => writeln!(
-                f,
-                "{outcome}. The strongest invariant has {}, and one {flaw}:",
-                self.invariant.summary()
-            )?,
-            Some(size) => {
-                let others = if self.is_witness { "" } else { ", and none by views" };
-                writeln!(f, "{outcome}{others}. This view of {} {flaw}:", count(size, "node"))?;
-            }
+        if let Some(size) = self.views {
+            let others = if self.is_witness { "" } else { ", and none by views" };
+            writeln!(f, "{outcome}{others}. This view of {} {flaw}:", count(size, "node"))?;
+        } else {
+            let states = self.invariant.summary();
+            writeln!(f, "{outcome}. The strongest invariant has {states}, and one {flaw}:")?;
         }
         write!(f, "{}\n{}", self.derivation, self.searched)?;
-        if let Some(size) = self.given_up {
-            write!(
-                f,
-                "\nThe views of {} were too many; `#[search(steps)]` allows more.",
-                count(size, "node")
-            )?;
+        if let Some(nodes) = self.given_up.map(|size| count(size, "node")) {
+            write!(f, "\nThe views of {nodes} were too many; `#[search(steps)]` allows more.")?;
         }
         if self.is_witness { Ok(()) } else { write!(f, "\nhelp: {}", self.advice()) }
     }

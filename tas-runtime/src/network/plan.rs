@@ -1,5 +1,7 @@
 //! The equations whose least solution is the compositional invariant of a family.
 
+use itertools::Itertools;
+
 use super::process::Process;
 use super::symmetry::Renaming;
 
@@ -31,7 +33,6 @@ pub(super) enum Coupling {
 }
 
 /// Nodes of the slot `source` can change edges of nodes of the slot `target`.
-#[derive(Clone)]
 pub(super) struct Link {
     pub target: usize,
     pub source: usize,
@@ -50,26 +51,37 @@ pub(super) struct Shared {
 
 impl Plan {
     /// One slot for each process.
-    pub fn by_process(processes: Vec<Process>, coupling: Coupling) -> Self {
-        let slots = processes.into_iter().map(|process| Slot { process, members: Vec::new() });
-        Self { slots: slots.collect(), coupling, uses_symmetries: false, links_are_certain: false }
+    pub fn by_process(processes: &[(&Process, usize)], coupling: Coupling) -> Self {
+        let slots = processes.iter().map(|(process, _)| Slot::new(process)).collect();
+        Self { slots, coupling, uses_symmetries: false, links_are_certain: false }
+    }
+}
+
+impl Slot {
+    /// A slot for all nodes that run `process`.
+    pub fn new(process: &Process) -> Self {
+        Self { process: process.clone(), members: Vec::new() }
+    }
+
+    /// The other ways in which its nodes name the ports of the first.
+    pub fn renamings(&self) -> impl Iterator<Item = &Renaming> {
+        let all = self.members.iter().map(|(_, renaming)| renaming);
+        all.filter(|renaming| !renaming.is_identity()).unique()
     }
 }
 
 impl Link {
     /// The shared edges of the target in the state `code`, as a code with all else at 0.
-    pub fn target_key(&self, target: &Process, code: u64) -> u64 {
-        let ports = self.pattern.iter().map(|shared| &target.variables()[shared.target]);
+    pub fn target_key(&self, slots: &[Slot], code: u64) -> u64 {
+        let target = slots[self.target].process.variables();
+        let ports = self.pattern.iter().map(|shared| &target[shared.target]);
         ports.map(|port| port.get(code) * port.stride).sum()
     }
 
     /// The [`Self::target_key`] that agrees with the source in the state `code`.
-    pub fn source_key(&self, [target, source]: [&Process; 2], code: u64) -> u64 {
-        let part = |shared: &Shared| {
-            let port = &source.variables()[shared.source];
-            port.domain.view(port.get(code), shared.mirrored)
-                * target.variables()[shared.target].stride
-        };
-        self.pattern.iter().map(part).sum()
+    pub fn source_key(&self, slots: &[Slot], code: u64) -> u64 {
+        let [target, source] = [self.target, self.source].map(|end| slots[end].process.variables());
+        let value = |shared: &Shared| source[shared.source].view(code, shared.mirrored);
+        self.pattern.iter().map(|shared| value(shared) * target[shared.target].stride).sum()
     }
 }

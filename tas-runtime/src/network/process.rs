@@ -96,7 +96,10 @@ impl Process {
 
     /// The index of the variable that `port` names.
     pub(super) fn resolve(&self, port: Port) -> Result<usize, Mistake> {
-        let found = self.port_named(&port.to_string());
+        let found = match port.element {
+            Some(_) => self.port_named(&port.to_string()),
+            None => self.port_named(port.name),
+        };
         found.filter(|_| port.owner == self.0.program.id).ok_or_else(|| {
             let is_namesake = port.owner_name == self.name();
             let detail = if is_namesake { " with other generic arguments" } else { "" };
@@ -148,12 +151,7 @@ impl Process {
         }
         let limit = 1 << MAX_SPACE_BITS;
         if self.0.messages.is_some_and(|messages| messages.count > limit) {
-            return Err(Mistake::Limit {
-                subject: format!("`{}`", self.name()),
-                limit,
-                of: "messages",
-            }
-            .into());
+            return Err(self.past_limit(limit, "messages").into());
         }
         let initial = self.0.program.initial(|found| -> Result<(), Stop> {
             meter.tick()?;
@@ -165,6 +163,10 @@ impl Process {
         }
         self.0.initial.get_or_init(|| initial);
         Ok(())
+    }
+
+    pub(super) fn past_limit(&self, limit: u64, of: &'static str) -> Mistake {
+        Mistake::Limit { subject: format!("`{}`", self.name()), limit, of }
     }
 
     /// Equal for equal processes. Each call of `process` with arguments makes a new one.
@@ -185,12 +187,8 @@ fn check_mirror(domain: &Domain, meter: &mut Meter) -> Result<(), Stop> {
             Ok(None) => "leaves the range".to_owned(),
             Err(panic) => panic.to_string(),
         };
-        return Err(Mistake::Mirror {
-            domain: domain.to_string(),
-            value: domain.show(value),
-            instead,
-        }
-        .into());
+        let (domain, value) = (domain.to_string(), domain.show(value));
+        return Err(Mistake::Mirror { domain, value, instead }.into());
     }
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::invariant::Invariant;
+use super::invariant::{Invariant, count};
 
 /// A property holds in every instance that a family covers.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,11 +60,6 @@ impl fmt::Display for Proof {
             Method::Search { states } => write!(f, "visiting {}", count(states, "global state")),
         }
     }
-}
-
-/// Such as `1 node` or `2 nodes`.
-pub(super) fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// A property holds in one instance, all of whose global states were visited.

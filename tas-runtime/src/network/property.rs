@@ -5,14 +5,20 @@ use std::time::Duration;
 
 use super::claim::{Claim, Predicate, Test};
 use super::family::{Family, Start};
+use super::invariant::count;
 use super::ladder::Ladder;
 use super::meter::Meter;
-use super::proof::{Explored, Proof, count};
+use super::process::Process;
+use super::proof::{Explored, Proof};
 use super::search::{InitialStates, Outcome, search};
 use super::trace::Trace;
-use super::tuning;
+use super::tuning::Tuning;
 use crate::limits::Limits;
 use crate::verdict::{Error, Stop, Verdict};
+
+/// How many global steps the search for a counterexample tries by default, over all instances. That
+/// takes about a second in a debug build.
+const SEARCH_STEPS: u64 = 1_000_000;
 
 /// A family, or the mistake in its wiring.
 #[derive(Clone)]
@@ -29,17 +35,20 @@ pub struct Property {
     claim: Claim,
     limits: Limits,
     search: u64,
+    tuning: &'static Tuning,
 }
 
 impl Property {
     /// The property that is always true.
     pub(super) fn new(subject: Subject) -> Self {
-        Self {
-            subject,
-            claim: Claim::default(),
-            limits: Limits::default(),
-            search: tuning::SEARCH_STEPS,
-        }
+        let (claim, limits) = Default::default();
+        Self { subject, claim, limits, search: SEARCH_STEPS, tuning: &Tuning::USUAL }
+    }
+
+    /// Makes the proofs give up on each shortcut at once, so that tests reach their fallbacks.
+    #[doc(hidden)]
+    pub fn tiny_tuning(self) -> Self {
+        Self { tuning: &Tuning::TINY, ..self }
     }
 
     /// Also claims `predicate` of all distinct nodes that run the processes that it takes.
@@ -115,10 +124,11 @@ impl Property {
     }
 
     fn start(&self) -> Result<(&dyn Family, Meter), Stop> {
-        let mut meter = Meter::new(self.limits.start()?);
+        let mut meter = Meter::new(self.limits.start()?, self.tuning);
         let family = self.subject.family.as_deref().map_err(Clone::clone)?;
-        self.claim.tests.iter().try_for_each(|test| check_subjects(family, test))?;
-        family.processes().iter().try_for_each(|(process, _)| process.prepare(&mut meter))?;
+        let processes = family.processes();
+        self.claim.tests.iter().try_for_each(|test| check_subjects(&processes, test))?;
+        processes.iter().try_for_each(|(process, _)| process.prepare(&mut meter))?;
         Ok((family, meter))
     }
 
@@ -143,19 +153,23 @@ impl Property {
 }
 
 /// Refuses a predicate that would hold only because no instance has the nodes that it takes.
-fn check_subjects(family: &dyn Family, test: &Test) -> Result<(), Error> {
-    let Some((name, nodes)) = family.lacks_nodes_for(test) else { return Ok(()) };
-    let has_namesake = family.processes().iter().any(|(process, _)| process.name() == name);
-    Err(Error::Vacuous(match nodes {
-        0 if has_namesake => {
-            format!("no node of the network runs `{name}` with these generic arguments")
+fn check_subjects(processes: &[(&Process, usize)], test: &Test) -> Result<(), Error> {
+    for (id, name) in &test.subjects {
+        let running = processes.iter().filter(|(process, _)| process.program().id == *id);
+        let nodes = running.fold(0usize, |sum, (_, nodes)| sum.saturating_add(*nodes));
+        if nodes < test.subjects.iter().filter(|(other, _)| other == id).count() {
+            let has_namesake = processes.iter().any(|(process, _)| process.name() == *name);
+            let (detail, few) = (
+                if has_namesake { " with these generic arguments" } else { "" },
+                count(nodes, "node"),
+            );
+            return Err(Error::Vacuous(match nodes {
+                0 => format!("no node of the network runs `{name}`{detail}"),
+                _ => format!("the predicate takes distinct nodes, but only {few} can run `{name}`"),
+            }));
         }
-        0 => format!("no node of the network runs `{name}`"),
-        _ => format!(
-            "the predicate takes distinct nodes, but only {} can run `{name}`",
-            count(nodes, "node")
-        ),
-    }))
+    }
+    Ok(())
 }
 
 /// Refuses a family whose initial local states never agree on the edges.

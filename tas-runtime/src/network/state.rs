@@ -25,6 +25,10 @@ impl State {
         Self { process: process.clone(), code, spokes: Vec::new() }
     }
 
+    pub(super) fn of(&(process, code): &(&Process, u64)) -> Self {
+        Self::new(process, code)
+    }
+
     /// A state of an invariant, which [may hold a set of values](Process::pack).
     pub(super) fn unpack(process: &Process, packed: u64) -> Self {
         let (code, set) = process.unpack(packed);
@@ -58,6 +62,11 @@ impl State {
         Mistake::Rule(self.process.program().blame(rule, fault, self.to_string()).into())
     }
 
+    /// The error for rules that give different results each time that they run in this state.
+    pub(super) fn side_effect(&self) -> Mistake {
+        Mistake::SideEffect { process: self.process.name(), state: self.to_string() }
+    }
+
     fn assignments(&self) -> Vec<String> {
         let mut all = self.process.program().assignments(self.code).collect_vec();
         if let (Some(_), [values]) = (self.process.set_digit(), self.spokes.as_slice()) {
@@ -69,10 +78,20 @@ impl State {
     }
 }
 
+/// The error for a predicate that fails on these states.
+pub(super) fn blame_predicate(states: impl IntoIterator<Item = State>, fault: Fault) -> Mistake {
+    let states = Vec::from_iter(states);
+    let processes = states.iter().map(|state| state.process.name()).join("` and `");
+    Mistake::Predicate { processes, fault: fault.into(), states: states.iter().join(" and ") }
+}
+
 /// The numbers in a set of bits.
-pub(super) fn members(set: u64) -> impl Iterator<Item = u64> + Clone {
-    let rests = std::iter::successors(Some(set), |rest| Some(rest & rest.wrapping_sub(1)));
-    rests.take_while(|rest| *rest != 0).map(|rest| rest.trailing_zeros().into())
+pub(super) fn members(mut set: u64) -> impl Iterator<Item = u64> + Clone {
+    std::iter::from_fn(move || {
+        let least = (set != 0).then_some(set.trailing_zeros())?;
+        set &= set - 1;
+        Some(least.into())
+    })
 }
 
 impl fmt::Display for State {

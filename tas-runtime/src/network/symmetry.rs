@@ -74,8 +74,7 @@ pub(super) fn group(process: &Process, claims: bool) -> Result<Vec<Renaming>, Mi
             |generator: &Renaming| Renaming(element.0.iter().map(|at| generator.of(*at)).collect());
         group.extend(generators.iter().map(product));
         if group.len() > MAX_GROUP {
-            let (subject, limit) = (format!("`{}`", process.name()), MAX_GROUP as u64);
-            return Err(Mistake::Limit { subject, limit, of: "symmetries of its ports" });
+            return Err(process.past_limit(MAX_GROUP as u64, "symmetries of its ports"));
         }
     }
     Ok(group.into_iter().collect())
@@ -94,11 +93,8 @@ pub fn confirm_symmetries(process: &Process, states: &[u64], mut meter: Meter) -
         meter.tick()?;
         let image = generator.code(process, code);
         if process.initial().binary_search(&image).is_err() {
-            let why = format!(
-                "{} is initial, but {} is not",
-                State::new(process, code),
-                State::new(process, image)
-            );
+            let [state, image] = [code, image].map(|code| State::new(process, code));
+            let why = format!("{state} is initial, but {image} is not");
             return Err(not_symmetric(process, &why).into());
         }
     }

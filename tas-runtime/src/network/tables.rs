@@ -10,13 +10,12 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use super::claim::{self, MAX_SUBJECTS, Test};
+use super::claim::{MAX_SUBJECTS, Test};
 use super::meter::Meter;
-use super::mistake::Mistake;
 use super::process::{Label, Move, Process};
-use super::spokes::{Access, Answers, Oracle, explore, record};
-use super::state::State;
-use super::tuning;
+use super::spokes::{Access, Answers, Oracle, Ran, record};
+use super::state::{State, blame_predicate};
+
 use crate::local::{Domain, Fault, guarded, purity};
 use crate::verdict::{Stop, Unknown};
 
@@ -35,6 +34,16 @@ pub(super) struct Command {
     pub fault: Option<Fault>,
 }
 
+impl Command {
+    /// The spokes that it chooses: each with its `spokes` variable, and its value before and after.
+    pub fn chosen(&self) -> impl Iterator<Item = (usize, (usize, u64))> {
+        let variables = self.spokes.iter().enumerate();
+        variables.flat_map(|(variable, access)| {
+            access.chosen.iter().map(move |spoke| (variable, *spoke))
+        })
+    }
+}
+
 /// One way in which a tuple of nodes breaks a predicate, if their spokes allow.
 pub(super) struct Breach {
     /// What it asks of the `spokes` variables of the first node, then of the second, and so on.
@@ -42,9 +51,6 @@ pub(super) struct Breach {
     /// If there is one, the predicate has no result, which is an error.
     pub fault: Option<Fault>,
 }
-
-/// The rule that was running last, and how the run ended.
-type Ran = (Option<usize>, Result<(), Fault>);
 
 /// A process and the code of one of its states.
 type Key = ((TypeId, usize), u64);
@@ -101,16 +107,13 @@ impl Tables {
             // Starting over for each new value is quadratic. Once that has cost as much as running
             // the code on all values of the type would, do that instead.
             let cost = domain.count.saturating_mul(1 + universe.commands.len() as u64);
-            if id >= tuning::FEW_VALUES
-                && universe.work / 2 > cost
-                && domain.count / tuning::SPARSE <= id as u64
-            {
+            let is_dense =
+                id >= meter.tuning.few_values && domain.count / meter.tuning.sparse <= id as u64;
+            if is_dense && universe.work / 2 > cost {
                 universe.values.extend(0..domain.count);
             }
-            meter.allocate(
-                40 * (universe.values.len() - id)
-                    + if id == 0 { 2 * size_of::<Universe>() } else { 0 },
-            )?;
+            let own_size = if id == 0 { 2 * size_of::<Universe>() } else { 0 };
+            meter.allocate(40 * (universe.values.len() - id) + own_size)?;
             universe.commands.clear();
             universe.breaches.clear();
             meter.release(std::mem::take(&mut universe.bytes));
@@ -122,7 +125,9 @@ impl Tables {
     /// That suits a search, which needs few at a time.
     pub fn make_room(&mut self, mut needed: impl Iterator<Item = u64>, meter: &mut Meter) {
         let Universe { values, bytes, .. } = &self.universe;
-        if values.len() >= tuning::SEARCH_VALUES && needed.any(|value| !values.contains(&value)) {
+        if values.len() >= meter.tuning.search_values
+            && needed.any(|value| !values.contains(&value))
+        {
             meter.release(bytes + 40 * values.len() + 2 * size_of::<Universe>());
             self.universe = Universe::default();
         }
@@ -150,10 +155,8 @@ impl Tables {
             let result = process.program().steps(&digits, moves).map(|tried| *choices = tried);
             result.map_or_else(|(rule, fault)| (rule, Err(fault)), |()| (None, Ok(())))
         })?;
-        let ((moves, choices), Answers { mut accesses, faults }) = result.map_err(|fault| {
-            let state = State::new(process, code).to_string();
-            Mistake::SideEffect { process: process.name(), fault: fault.into(), state }
-        })?;
+        let ((moves, choices), Answers { mut accesses, faults }) =
+            result.map_err(|_| State::new(process, code).side_effect())?;
         meter.work(choices.into())?;
         let steps = moves.into_iter().map(|Move { rule, label, target, changed }| {
             let (label, spokes) = match label {
@@ -162,13 +165,9 @@ impl Tables {
             };
             Command { rule: Some(rule), label, target, changed, spokes, fault: None }
         });
-        let faults = faults.into_iter().map(|(rule, fault, spokes)| Command {
-            rule,
-            label: Label::Plain,
-            target: code,
-            changed: 0,
-            spokes,
-            fault: Some(fault),
+        let faults = faults.into_iter().map(|(rule, fault, spokes)| {
+            let (label, fault) = (Label::Plain, Some(fault));
+            Command { rule, label, target: code, changed: 0, spokes, fault }
         });
         let commands: Rc<[Command]> = faults.chain(steps).collect();
         let bytes = 128 + commands.iter().map(|command| bytes(&command.spokes)).sum::<usize>();
@@ -212,12 +211,8 @@ impl Tables {
             (None, if must_record { record(&[]).map(drop) } else { passes.map(drop) })
         })?;
         self.digits = digits;
-        let (fails, Answers { mut accesses, faults }) = result.map_err(|fault| {
-            claim::blame(
-                &Vec::from_iter(nodes.iter().map(|(process, code)| State::new(process, *code))),
-                fault,
-            )
-        })?;
+        let (fails, Answers { mut accesses, faults }) =
+            result.map_err(|fault| blame_predicate(nodes.iter().map(State::of), fault))?;
         accesses.extend((fails && spoke.is_none()).then(Vec::new));
         let faults =
             faults.into_iter().map(|(_, fault, spokes)| Breach { spokes, fault: Some(fault) });
@@ -246,12 +241,12 @@ impl Tables {
         if self.universe.listed.len() != self.universe.values.len() {
             self.universe.listed = self.universe.values.iter().copied().collect();
         }
-        let (mut stopped, before) = (None, meter.spent());
+        let (mut stopped, before, tuning) = (None, meter.spent(), meter.tuning);
         let mut once = || {
             let (mut collected, mut answers) = (T::default(), Answers::default());
             if let Some(bounds) = spoke.map(|spoke| spoke.bounds) {
-                match Oracle::run(&self.universe.listed, bounds, meter, || {
-                    explore(&mut || code(&mut collected))
+                match Oracle::run(&self.universe.listed, bounds, meter, &mut || {
+                    code(&mut collected)
                 }) {
                     Ok(found) => answers = found,
                     Err(why) => stopped = Some(why),
@@ -262,9 +257,9 @@ impl Tables {
             (collected, answers)
         };
         self.runs += 1;
-        let is_early = self.runs <= tuning::AUDITED_RUNS;
+        let is_early = self.runs <= tuning.audited_runs;
         let is_due =
-            spoke.is_some() && (self.work < tuning::AUDITED_CALLS || self.runs.is_multiple_of(16));
+            spoke.is_some() && (self.work < tuning.audited_calls || self.runs.is_multiple_of(16));
         let result = if is_early || is_due { purity::audited(is_early, once) } else { Ok(once()) };
         self.work += meter.spent() - before;
         self.universe.work += meter.spent() - before;

@@ -5,9 +5,11 @@ use std::fmt;
 use itertools::Itertools;
 
 use super::claim::Claim;
-use super::instance::{Instance, Sight};
+use super::derivation::Ending;
+use super::instance::Instance;
 use super::process::Label;
 use super::state::State;
+use super::tables::Command;
 
 /// A shortest run that breaks a property, on the smallest instance that has one. It was replayed.
 ///
@@ -23,11 +25,7 @@ pub struct Trace {
 }
 
 /// One node's part in a step, as the search knows it.
-pub(super) struct Taken {
-    pub node: usize,
-    pub rule: usize,
-    pub label: Label,
-}
+pub(super) type Taken = (usize, Command);
 
 /// A global state.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -63,11 +61,10 @@ pub struct Action {
 
 impl Trace {
     pub(super) fn new(
-        instance: Instance,
+        instance: &Instance,
         claim: &Claim,
         (states, steps): (&[Vec<u64>], &[Vec<Taken>]),
-        culprits: Vec<usize>,
-        is_deadlock: bool,
+        (culprits, ending): (Vec<usize>, &Ending),
     ) -> Self {
         let process = |node: usize| &instance.nodes[node].process;
         let snapshot = |state: &Vec<u64>| {
@@ -80,25 +77,23 @@ impl Trace {
             let nodes = (0..state.len()).map(|node| instance.local_state(node, state));
             Snapshot { nodes: nodes.collect(), edges: edges.collect() }
         };
-        let action = |Taken { node, rule, .. }: &Taken| {
-            let rule = &process(*node).program().rules[*rule];
-            Action { node: *node, rule: rule.name, position: rule.position }
+        let action = |&(node, ref command): &Taken| {
+            let rule = &process(node).program().rules[command.rule?];
+            Some(Action { node, rule: rule.name, position: rule.position })
         };
         let step = |actors: &Vec<Taken>| Step {
-            actions: actors.iter().map(action).collect(),
-            message: actors.iter().find_map(|actor| match actor.label {
-                Label::Send(message) => Some(process(actor.node).0.messages?.show(message)),
+            actions: actors.iter().filter_map(action).collect(),
+            message: actors.iter().find_map(|(node, command)| match command.label {
+                Label::Send(message) => Some(process(*node).0.messages?.show(message)),
                 _ => None,
             }),
         };
-        let (snapshots, steps) =
-            (states.iter().map(snapshot).collect(), steps.iter().map(step).collect());
         Self {
-            instance: Box::new(instance),
-            snapshots,
-            steps,
+            instance: instance.clone().into(),
+            snapshots: states.iter().map(snapshot).collect(),
+            steps: steps.iter().map(step).collect(),
             culprits,
-            is_deadlock,
+            is_deadlock: *ending == Ending::Stuck,
             claim: claim.text.map(|text| text.split_whitespace().join(" ")),
         }
     }
@@ -145,7 +140,7 @@ impl Trace {
 
     /// The other nodes whose ports `actor` writes as spokes, unless its own state shows that.
     fn written(&self, actor: usize, before: &Snapshot, after: &Snapshot) -> Vec<usize> {
-        let is_shown = self.instance.sight == Sight::None
+        let is_shown = !self.instance.medium.has_spokes()
             || self.instance.nodes[actor].process.set_digit().is_some();
         let changed =
             |node: &usize| *node != actor && before.nodes[*node].code != after.nodes[*node].code;

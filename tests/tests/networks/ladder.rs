@@ -129,9 +129,15 @@ struct Tally {
     views: Cell<usize>,
     counting: Cell<usize>,
     deadlock_free: Cell<usize>,
+    /// Whether this case has the tiny tuning, as every other one does.
+    is_tiny: Cell<bool>,
 }
 
 impl Tally {
+    fn tuned(&self, property: Property) -> Property {
+        if self.is_tiny.get() { property.tiny_tuning() } else { property }
+    }
+
     /// Checks a claim that the oracle has refuted at `distance`, or not at all.
     fn compare(
         &self,
@@ -139,6 +145,7 @@ impl Tally {
         truth: &Truth,
         distance: Option<Distance>,
     ) -> Option<Method> {
+        let property = self.tuned(property);
         match (property.clone().search(0).check(), distance) {
             (Err(Error::Vacuous(_)), None) => {}
             (Ok(Verdict::Holds(proof)), None) => return Some(proof.method()),
@@ -198,6 +205,7 @@ impl Tally {
         let inputs = (strategy, select(&[1, 2, 2, 2, 3, 3][..]), any::<Index>());
         runner
             .run(&inputs, |(value, arity, pick)| {
+                tally.is_tiny.set(pick.index(1 << 16) % 2 == 1);
                 test(&tally, value, arity, pick);
                 Ok(())
             })
@@ -209,10 +217,12 @@ impl Tally {
 
 /// Says of each of the hardest pairs, through a predicate on spokes, that it never occurs. That is
 /// false, so with the search switched off every proof must fail.
-fn refute_through_spokes(truth: &Truth, claim: impl Fn(Local, u8) -> Property) {
+fn refute_through_spokes(tally: &Tally, truth: &Truth, claim: impl Fn(Local, u8) -> Property) {
     let pairs = truth.tuples.iter().filter(|(tuple, _)| tuple.len() == 2);
     for (pair, _) in pairs.k_largest_by_key(2, |(_, distance)| **distance) {
-        assert!(!claim(pair[0].clone(), pair[1][1]).search(0).check().unwrap().holds());
+        assert!(
+            !tally.tuned(claim(pair[0].clone(), pair[1][1])).search(0).check().unwrap().holds()
+        );
     }
 }
 
@@ -221,7 +231,7 @@ fn cliques() {
     Tally::run(50, rules(), |tally, rules, arity, pick| {
         let truth = Truth::of_spokes(None, &rules, false, arity);
         let network = Network::clique(Member::process(rules));
-        refute_through_spokes(&truth, |local, value| {
+        refute_through_spokes(tally, &truth, |local, value| {
             network.always(move |node: Member| {
                 local != [node.inner, node.own] || node.others.all(|other| other != value)
             })
@@ -235,7 +245,7 @@ fn lines() {
     Tally::run(20, rules(), |tally, rules, arity, pick| {
         let truth = Truth::of_spokes(None, &rules, true, arity);
         let network = Network::line(Ranked::process(rules));
-        refute_through_spokes(&truth, |local, value| {
+        refute_through_spokes(tally, &truth, |local, value| {
             network.always(move |node: Ranked| {
                 local != [node.inner, node.own]
                     || [node.lower, node.higher].iter().all(|side| side.all(|other| other != value))

@@ -40,6 +40,9 @@ impl Subject {
             Err(Error::Vacuous(_)) => None,
             other => Some(other.unwrap()),
         };
+        // About half of the cases, picked by what they are, take the fallbacks.
+        let states = invariant.iter().flat_map(Invariant::sizes).sum::<usize>();
+        let property = if states % 2 == 1 { property.tiny_tuning() } else { property };
         Self { property, invariant }
     }
 

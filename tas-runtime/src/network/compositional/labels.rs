@@ -27,10 +27,10 @@ impl Labels {
 }
 
 impl Interference for Labels {
-    fn visit(&mut self, visit: &Visit<'_>, work: &mut Worklist) -> Result<(), Unknown> {
+    fn visit(&mut self, visit: &Visit, work: &mut Worklist) -> Result<(), Unknown> {
         let slot = visit.place.slot;
         let partners = if slot == self.users { 0..=self.users } else { self.users..=self.users };
-        for step in visit.moves {
+        for step in &visit.moves {
             let (label, Some(complement)) = (step.label, step.label.complement()) else { continue };
             let wanted = partners.clone().map(|partner| (partner, complement));
             if let Entry::Vacant(entry) = self.offered.entry((slot, label)) {

@@ -7,16 +7,17 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::worklist::{Action, Cause, Interference, Visit, Worklist};
-use crate::network::plan::Link;
-use crate::network::process::Process;
+use crate::local::Variable;
+use crate::network::plan::{Link, Slot};
 use crate::verdict::Unknown;
 
 /// What is known of one link. A key is the code of a state with all other variables at 0, so
 /// overwriting it is a subtraction and an addition.
-struct Table {
-    link: Link,
-    target: Process,
-    source: Process,
+struct Table<'a> {
+    link: &'a Link,
+    slots: &'a [Slot],
+    /// The variables of the target and of the source.
+    variables: [&'a [Variable]; 2],
     /// One bit for each shared variable of the source.
     watched: u64,
     /// The changes of key, as the source sees them.
@@ -29,45 +30,37 @@ struct Table {
     indexed: usize,
 }
 
-pub(super) struct Links {
-    tables: Vec<Table>,
-    /// For each slot, the tables of which it is the target.
-    incoming: Vec<Vec<usize>>,
-    /// For each slot, the tables of which it is the source.
-    outgoing: Vec<Vec<usize>>,
+pub(super) struct Links<'a> {
+    tables: Vec<Table<'a>>,
+    /// For each slot, the tables of which it is the target, and those of which it is the source.
+    roles: Vec<[Vec<usize>; 2]>,
 }
 
-impl Links {
-    pub fn new(processes: &[Process], links: &[Link]) -> Self {
-        let mut incoming = vec![Vec::new(); processes.len()];
-        let mut outgoing = incoming.clone();
-        for (index, link) in links.iter().enumerate() {
-            incoming[link.target].push(index);
-            outgoing[link.source].push(index);
-        }
-        let table = |link: &Link| Table {
-            link: link.clone(),
-            target: processes[link.target].clone(),
-            source: processes[link.source].clone(),
-            watched: link.pattern.iter().fold(0, |bits, shared| bits | 1 << shared.source),
-            known: FxHashSet::default(),
-            changes: FxHashMap::default(),
-            holders: FxHashMap::default(),
-            indexed: 0,
+impl<'a> Links<'a> {
+    pub fn new(slots: &'a [Slot], links: &'a [Link]) -> Self {
+        let mut roles = vec![[Vec::new(), Vec::new()]; slots.len()];
+        let table = |(index, link): (usize, &'a Link)| {
+            roles[link.target][0].push(index);
+            roles[link.source][1].push(index);
+            let variables = [link.target, link.source].map(|end| slots[end].process.variables());
+            let watched = link.pattern.iter().fold(0, |bits, shared| bits | 1 << shared.source);
+            let (known, changes, holders, indexed) = Default::default();
+            Table { link, slots, variables, watched, known, changes, holders, indexed }
         };
-        Self { tables: links.iter().map(table).collect(), incoming, outgoing }
+        Self { tables: links.iter().enumerate().map(table).collect(), roles }
     }
 }
 
-impl Interference for Links {
-    fn visit(&mut self, visit: &Visit<'_>, work: &mut Worklist) -> Result<(), Unknown> {
-        for &table in &self.incoming[visit.place.slot] {
+impl Interference for Links<'_> {
+    fn visit(&mut self, visit: &Visit, work: &mut Worklist) -> Result<(), Unknown> {
+        let [incoming, outgoing] = &self.roles[visit.place.slot];
+        for &table in incoming {
             self.tables[table].suffer(visit, work)?;
         }
-        for &link in &self.outgoing[visit.place.slot] {
+        for &link in outgoing {
             let table = &mut self.tables[link];
-            for step in visit.moves {
-                if step.changed & table.watched != 0 && table.is_new(visit.digits, step.target) {
+            for step in &visit.moves {
+                if step.changed & table.watched != 0 && table.is_new(&visit.digits, step.target) {
                     table.spread(Action { link, ..visit.action(step) }, work)?;
                 }
             }
@@ -76,14 +69,13 @@ impl Interference for Links {
     }
 }
 
-impl Table {
+impl Table<'_> {
     /// Applies the known changes to a state of the target.
     #[inline]
-    fn suffer(&self, visit: &Visit<'_>, work: &mut Worklist) -> Result<(), Unknown> {
-        let variables = self.target.variables();
+    fn suffer(&self, visit: &Visit, work: &mut Worklist) -> Result<(), Unknown> {
         let mut key = 0;
         for shared in &self.link.pattern {
-            key += visit.digits[shared.target] * variables[shared.target].stride;
+            key += visit.digits[shared.target] * self.variables[0][shared.target].stride;
         }
         let Some(changes) = self.changes.get(&key) else { return Ok(()) };
         work.meter.work(changes.len() as u64)?;
@@ -96,20 +88,21 @@ impl Table {
 
     #[inline]
     fn is_new(&mut self, before: &[u64], after: u64) -> bool {
-        let variables = self.source.variables();
         let mut change = (0, 0);
         for shared in &self.link.pattern {
-            let variable = &variables[shared.source];
+            let variable = &self.variables[1][shared.source];
             change.0 += before[shared.source] * variable.stride;
             change.1 += variable.get(after) * variable.stride;
         }
-        self.known.insert(change)
+        // Almost all changes are known, and looking is cheaper than inserting.
+        !self.known.contains(&change) && self.known.insert(change)
     }
 
     /// Applies a new change to the visited states of the target.
+    #[cold]
     fn spread(&mut self, action: Action, work: &mut Worklist) -> Result<(), Unknown> {
-        let [old, new] = [action.before, action.after]
-            .map(|code| self.link.source_key([&self.target, &self.source], code));
+        let [old, new] =
+            [action.before, action.after].map(|code| self.link.source_key(self.slots, code));
         work.meter.allocate(400)?;
         self.changes.entry(old).or_default().push((new, action));
         self.index(work)?;
@@ -123,7 +116,7 @@ impl Table {
 
     fn index(&mut self, work: &mut Worklist) -> Result<(), Unknown> {
         while let Some(&code) = work.visited(self.link.target).get(self.indexed) {
-            let key = self.link.target_key(&self.target, code);
+            let key = self.link.target_key(self.slots, code);
             let holders = self.holders.entry(key).or_default();
             work.meter.tick()?;
             work.meter.allocate(if holders.is_empty() { 128 } else { 8 })?;

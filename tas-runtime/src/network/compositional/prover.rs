@@ -1,19 +1,21 @@
 //! Whether the compositional invariant proves a claim, and why not.
 
+use std::any::TypeId;
+
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::fixpoint::{Fixpoint, Flaw, Pause};
+use super::fixpoint::Fixpoint;
 use super::worklist::{Action, Cause, Place};
-use crate::network::claim::{self, Claim, Test};
-use crate::network::derivation::{Derivation, Ending, Inference};
+use crate::network::claim::{Claim, Test};
+use crate::network::derivation::{Conclusion, Derivation, Ending, Inference};
 use crate::network::invariant::Invariant;
 use crate::network::meter::Meter;
 use crate::network::plan::{Coupling, Plan, Slot};
-use crate::network::process::Label;
+use crate::network::process::{Label, Process};
 use crate::network::state::State;
 use crate::network::symmetry::confirm_symmetries;
-use crate::network::tuning;
+
 use crate::verdict::Stop;
 
 pub struct Compositional<'a> {
@@ -39,20 +41,18 @@ impl<'a> Compositional<'a> {
         if self.flaw.is_some() {
             return Ok(false);
         }
+        let tuning = self.meter().tuning;
         let is_limited = is_optional && matches!(self.plan.coupling, Coupling::Star);
-        let most_work =
-            if is_limited { self.meter().spent() + tuning::STAR_WORK } else { u64::MAX };
+        let most_work = if is_limited { self.meter().spent() + tuning.star_work } else { u64::MAX };
         match self.fixpoint.run(self.claim, most_work)? {
-            Pause::OutOfWork => return Ok(false),
-            Pause::Flawed(Flaw { place, mistake }) => {
-                self.flaw = Some((vec![place], mistake.map_or(Ending::Bad, Ending::Fault)))
-            }
-            Pause::Finished => {}
+            Conclusion::OutOfWork => return Ok(false),
+            Conclusion::Flawed((place, ending)) => self.flaw = Some((vec![place], ending)),
+            Conclusion::Proved => {}
         }
-        for test in self.claim.tests.iter().enumerate().filter(|(_, test)| test.subjects.len() > 1)
-        {
+        let most_tuples = if is_optional { tuning.tuples } else { u64::MAX };
+        for test in self.claim.tests.iter().enumerate() {
             if self.flaw.is_some()
-                || !self.try_tuples(test, if is_optional { tuning::TUPLES } else { u64::MAX })?
+                || test.1.subjects.len() > 1 && !self.try_tuples(test, most_tuples)?
             {
                 return Ok(false);
             }
@@ -65,61 +65,48 @@ impl<'a> Compositional<'a> {
 
     /// The whole invariant, bad states included.
     pub fn invariant(mut self) -> Result<Invariant, Stop> {
-        while !matches!(self.fixpoint.run(&Claim::default(), u64::MAX)?, Pause::Finished) {}
+        while !matches!(self.fixpoint.run(&Claim::default(), u64::MAX)?, Conclusion::Proved) {}
         let (meter, confirm) =
             (self.meter(), self.plan.uses_symmetries && !self.fixpoint.has_fault);
         let states = self.fixpoint.work.into_states();
         for (slot, states) in self.plan.slots.iter().zip(&states).filter(|_| confirm) {
             confirm_symmetries(&slot.process, states, meter)?;
         }
-        Ok(Invariant::new(self.plan.slots.clone(), states))
+        Ok(Invariant::new(self.plan.slots.iter().cloned().zip(states)))
     }
 
     /// Whether a predicate on several nodes holds even if they are independent of each other. The
     /// answer is also no if there are more than `most` tuples.
     fn try_tuples(&mut self, test: (usize, &Test), most: u64) -> Result<bool, Stop> {
+        let arguments = test.1.subjects.iter().map(|(id, _)| self.states_of(*id)).collect_vec();
         let Fixpoint { tables, work, .. } = &mut self.fixpoint;
-        let slots = &self.plan.slots;
-        // Each state that an argument can be in, under each naming of its ports.
-        let states = |(id, _): &(_, _)| {
-            let fitting =
-                slots.iter().enumerate().filter(|(_, slot)| slot.process.program().id == *id);
-            let of_slot = |(number, slot): (usize, &'a Slot)| {
-                let renamings = slot
-                    .members
-                    .iter()
-                    .map(|(_, renaming)| Some(renaming))
-                    .chain([None])
-                    .unique()
-                    .collect_vec();
-                work.visited(number).iter().zip(0..).cartesian_product(renamings).map(
-                    move |((&code, index), renaming)| {
-                        let code = renaming.map_or(slot.process.unpack(code).0, |renaming| {
-                            renaming.code(&slot.process, code)
-                        });
-                        (Place { slot: number, index }, (&slot.process, code))
-                    },
-                )
-            };
-            fitting.flat_map(of_slot).unique_by(|(_, node)| *node).collect_vec()
-        };
-        let arguments = test.1.subjects.iter().map(states).collect_vec();
         for (tried, tuple) in (0..).zip(arguments.iter().multi_cartesian_product()) {
             let (places, nodes): (Vec<_>, Vec<_>) = tuple.into_iter().copied().unzip();
             // What a breach asks of spokes is left out, which can only add breaches.
-            let breaches = tables.breaches(test, &nodes, &mut work.meter)?;
-            if let Some(breach) = breaches.first() {
-                let states =
-                    nodes.iter().map(|(process, code)| State::new(process, *code)).collect_vec();
-                let fault =
-                    breach.fault.clone().map(|fault| Ending::Fault(claim::blame(&states, fault)));
-                self.flaw = Some((places, fault.unwrap_or(Ending::Bad)));
+            if let Some(breach) = tables.breaches(test, &nodes, &mut work.meter)?.first() {
+                let states = nodes.iter().map(State::of);
+                self.flaw = Some((places, Ending::of_predicate(breach.fault.clone(), states)));
             }
             if self.flaw.is_some() || tried == most {
                 return Ok(false);
             }
         }
         Ok(true)
+    }
+
+    /// Each state that a node of the type `id` can be in, under each naming of its ports.
+    fn states_of(&self, id: TypeId) -> Vec<(Place, (&'a Process, u64))> {
+        let mut states = Vec::new();
+        let slots = self.plan.slots.iter().enumerate();
+        for (slot, of) in slots.filter(|(_, slot)| slot.process.program().id == id) {
+            let (process, renamings) = (&of.process, of.renamings().collect_vec());
+            for (&code, index) in self.fixpoint.work.visited(slot).iter().zip(0..) {
+                let renamed = renamings.iter().map(|renaming| renaming.code(process, code));
+                let codes = [process.unpack(code).0].into_iter().chain(renamed);
+                states.extend(codes.map(|code| (Place { slot, index }, (process, code))));
+            }
+        }
+        states.into_iter().unique_by(|(_, node)| *node).collect()
     }
 
     /// A state of a possible deadlock. There is none if some slot has no state that can be in one.
@@ -149,15 +136,13 @@ impl<'a> Compositional<'a> {
         let mut has_shrunk = true;
         while std::mem::take(&mut has_shrunk) {
             for link in links {
-                let ends = [&slots[link.target].process, &slots[link.source].process];
-                let offered: FxHashSet<_> = stuck[link.source]
-                    .iter()
-                    .map(|(code, _)| link.source_key(ends, *code))
-                    .collect();
+                let sources = stuck[link.source].iter();
+                let offered: FxHashSet<_> =
+                    sources.map(|(code, _)| link.source_key(slots, *code)).collect();
                 let before = stuck[link.target].len();
                 meter.work(1 + (before + offered.len()) as u64)?;
                 stuck[link.target]
-                    .retain(|(code, _)| offered.contains(&link.target_key(ends[0], *code)));
+                    .retain(|(code, _)| offered.contains(&link.target_key(slots, *code)));
                 has_shrunk |= stuck[link.target].len() < before;
             }
         }
@@ -173,7 +158,7 @@ impl<'a> Compositional<'a> {
         let mut again = Fixpoint::new(self.plan, true, self.meter())?;
         while again.work.visited(last.slot).len() <= last.index as usize {
             let most_work = again.work.meter.spent() + 1024;
-            if let Pause::Finished = again.run(&Claim::default(), most_work)? {
+            if let Conclusion::Proved = again.run(&Claim::default(), most_work)? {
                 break;
             }
         }
@@ -222,12 +207,9 @@ impl<'a> Compositional<'a> {
         };
         let member =
             members.iter().find(|(node, _)| Some(*node) == link.and_then(|link| link.neighbour));
-        let [before, after] = [action.before, action.after].map(|code| {
-            State::unpack(
-                process,
-                member.map_or(code, |(_, renaming)| renaming.code(process, code)),
-            )
-        });
+        let renamed = |code| member.map_or(code, |(_, renaming)| renaming.code(process, code));
+        let [before, after] =
+            [action.before, action.after].map(|code| State::unpack(process, renamed(code)));
         let name = self.name(action.slot, member.map_or(2 + action.link, |(node, _)| *node));
         let port = link.and_then(|link| {
             Some(&self.plan.slots[link.target].process.variables()[link.pattern.first()?.target])

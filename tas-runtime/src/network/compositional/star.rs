@@ -5,18 +5,12 @@
 //! may not lose `a`, since other users may hold `a` too. The controller starts with any set of
 //! initial values that is not empty. Values are numbered as the controller sees them.
 
-use itertools::Itertools;
-
-use super::worklist::{Action, Cause, Change, Interference, Visit, Worklist};
+use super::worklist::{Action, Cause, Change, Interference, Place, Visit, Worklist};
 use crate::local::Variable;
-use crate::network::claim::{self, Claim};
-use crate::network::meter::Meter;
-use crate::network::mistake::Mistake;
-use crate::network::process::{Move, Process};
-use crate::network::spokes::Access;
-use crate::network::state::{State, members};
-use crate::network::tables::Tables;
-use crate::verdict::{Stop, Unknown};
+use crate::network::plan::Slot;
+use crate::network::process::Process;
+use crate::network::state::members;
+use crate::verdict::Unknown;
 
 const CONTROL: usize = 0;
 const USERS: usize = 1;
@@ -27,7 +21,7 @@ fn port(user: &Process) -> &Variable {
 
 /// The value on the spoke of a user in the state `code`.
 fn spoke(user: &Process, code: u64) -> u64 {
-    port(user).domain.view(port(user).get(code), true)
+    port(user).view(code, true)
 }
 
 /// The sets of values that the spokes can start with.
@@ -37,78 +31,8 @@ pub fn initial_sets(user: &Process) -> impl Iterator<Item = u64> + use<> {
     std::iter::successors(next(&0), next)
 }
 
-/// A state of the controller.
-pub struct Controller<'a> {
-    process: &'a Process,
-    packed: u64,
-    /// The values on its spokes, each with its id.
-    values: Vec<(u64, usize)>,
-    tables: &'a mut Tables,
-    meter: &'a mut Meter,
-}
-
-impl<'a> Controller<'a> {
-    pub fn new(
-        process: &'a Process,
-        packed: u64,
-        tables: &'a mut Tables,
-        meter: &'a mut Meter,
-    ) -> Result<Self, Unknown> {
-        let domain = &process.0.spokes[0].domain;
-        let meet = |value| tables.meet(value, domain, meter).map(|id| (value, id));
-        let values = members(process.unpack(packed).1).map(meet).try_collect()?;
-        Ok(Self { process, packed, values, tables, meter })
-    }
-
-    fn allows(&self, spokes: &[Access]) -> bool {
-        spokes.iter().all(|access| access.admits(self.values.iter().map(|(_, id)| *id)))
-    }
-
-    /// Whether it breaks the claim, and the mistake if a predicate fails on it.
-    pub fn breaks(&mut self, claim: &Claim) -> Result<Option<Option<Mistake>>, Stop> {
-        let (process, code) = (self.process, self.process.unpack(self.packed).0);
-        for test in
-            claim.tests.iter().enumerate().filter(|(_, test)| test.is_only_about(process.program()))
-        {
-            let breaches = self.tables.breaches(test, &[(process, code)], self.meter)?;
-            if let Some(breach) = breaches.iter().find(|breach| self.allows(&breach.spokes)) {
-                let blame = |fault| claim::blame(&[State::unpack(process, self.packed)], fault);
-                return Ok(Some(breach.fault.clone().map(blame)));
-            }
-        }
-        Ok(None)
-    }
-
-    /// Lists its steps and what they do to the spokes. Returns the mistake if a rule fails.
-    pub fn steps(
-        &mut self,
-        moves: &mut Vec<Move>,
-        changes: &mut Vec<Change>,
-    ) -> Result<Option<Mistake>, Stop> {
-        let commands =
-            self.tables.commands(self.process, self.process.unpack(self.packed).0, self.meter)?;
-        self.meter.work(1 + commands.len() as u64)?;
-        changes.clear();
-        let mut mistake = None;
-        for command in commands.iter().filter(|command| self.allows(&command.spokes)) {
-            let (None, Some(rule)) = (&command.fault, command.rule) else {
-                let state = State::unpack(self.process, self.packed);
-                mistake =
-                    mistake.or(command.fault.clone().map(|fault| state.blame(command.rule, fault)));
-                continue;
-            };
-            let mut set = 0;
-            for &(old, id) in &self.values {
-                let new = command.spokes[0].map.as_ref().map_or(old, |map| map[id]);
-                changes.extend((new != old).then_some(Change { step: moves.len(), old, new }));
-                set |= 1 << new;
-            }
-            let target = self.process.pack(command.target, set);
-            moves.push(Move { rule, label: command.label, target, changed: command.changed });
-        }
-        Ok(mistake)
-    }
-}
+/// The new value of a spoke, and the step that writes it.
+type Write = (u64, Action);
 
 /// What one slot knows about one value of a spoke.
 #[derive(Clone, Default)]
@@ -116,37 +40,30 @@ struct Value {
     /// The slot's visited states in which a spoke has it.
     holders: Vec<u32>,
     /// The values to which the other slot changes it.
-    changes: Vec<(u64, Action)>,
+    changes: Vec<Write>,
 }
 
-pub struct Star {
-    control: Process,
-    user: Process,
+pub struct Star<'a> {
+    control: &'a Process,
+    user: &'a Process,
     values: [Vec<Value>; 2],
 }
 
-impl Star {
-    pub fn new(processes: &[Process]) -> Self {
-        let (control, user) = (processes[CONTROL].clone(), processes[USERS].clone());
-        let values = vec![Value::default(); port(&user).domain.count as usize];
+impl<'a> Star<'a> {
+    pub fn new(slots: &'a [Slot]) -> Self {
+        let (control, user) = (&slots[CONTROL].process, &slots[USERS].process);
+        let values = vec![Value::default(); port(user).domain.count as usize];
         Self { control, user, values: [values.clone(), values] }
     }
 
-    /// Changes a spoke of the state `holder` of `slot` from `old` to `new`.
-    fn apply(
-        &self,
-        slot: usize,
-        holder: u32,
-        old: u64,
-        (new, action): (u64, Action),
-        work: &mut Worklist,
-    ) -> Result<(), Unknown> {
+    /// Changes a spoke of the state `from` from `old` to `new`.
+    fn apply(&self, from: Place, old: u64, new: Write, work: &mut Worklist) -> Result<(), Unknown> {
         work.meter.tick()?;
-        let code = work.visited(slot)[holder as usize];
-        let cause = || Cause::interference(holder, action);
+        let (Place { slot, index }, (new, action)) = (from, new);
+        let code = work.visited(slot)[index as usize];
+        let cause = || Cause::interference(index, action);
         if slot == USERS {
-            let port = port(&self.user);
-            return work.insert(slot, port.set(code, port.domain.view(new, true)), cause);
+            return work.insert(slot, port(self.user).write(code, new, true), cause);
         }
         let (code, set) = self.control.unpack(code);
         work.insert(slot, self.control.pack(code, set | 1 << new), cause)?;
@@ -158,7 +75,7 @@ impl Star {
         &mut self,
         slot: usize,
         old: u64,
-        change: (u64, Action),
+        change: Write,
         work: &mut Worklist,
     ) -> Result<(), Unknown> {
         let value = &mut self.values[slot][old as usize];
@@ -167,23 +84,23 @@ impl Star {
         }
         value.changes.push(change);
         let mut holders = self.values[slot][old as usize].holders.iter();
-        holders.try_for_each(|holder| self.apply(slot, *holder, old, change, work))
+        holders.try_for_each(|&index| self.apply(Place { slot, index }, old, change, work))
     }
 }
 
-impl Interference for Star {
-    fn visit(&mut self, visit: &Visit<'_>, work: &mut Worklist) -> Result<(), Unknown> {
+impl Interference for Star<'_> {
+    fn visit(&mut self, visit: &Visit, work: &mut Worklist) -> Result<(), Unknown> {
         let (slot, index) = (visit.place.slot, visit.place.index);
         let set = if slot == CONTROL {
             self.control.unpack(visit.code).1
         } else {
-            1 << spoke(&self.user, visit.code)
+            1 << spoke(self.user, visit.code)
         };
         for old in members(set) {
             work.meter.allocate(8)?;
             self.values[slot][old as usize].holders.push(index);
             for change in &self.values[slot][old as usize].changes {
-                self.apply(slot, index, old, *change, work)?;
+                self.apply(visit.place, old, *change, work)?;
             }
         }
         if slot == CONTROL {
@@ -192,7 +109,7 @@ impl Interference for Star {
             });
         }
         visit.moves.iter().try_for_each(|step| {
-            let [old, new] = [visit.code, step.target].map(|code| spoke(&self.user, code));
+            let [old, new] = [visit.code, step.target].map(|code| spoke(self.user, code));
             self.spread(CONTROL, old, (new, visit.action(step)), work)
         })
     }

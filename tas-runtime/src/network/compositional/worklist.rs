@@ -6,18 +6,19 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashSet;
 
 use crate::network::meter::Meter;
-use crate::network::process::{Move, Process};
-use crate::network::tuning::DENSE_FROM;
+use crate::network::plan::Slot;
+use crate::network::process::Move;
 use crate::verdict::Unknown;
 
-/// A state whose turn it is.
-pub struct Visit<'a> {
+/// A state whose turn it is. One of these serves all turns, so that its lists are allocated once.
+#[derive(Default)]
+pub struct Visit {
     pub place: Place,
     pub code: u64,
-    pub digits: &'a [u64],
-    pub moves: &'a [Move],
+    pub digits: Vec<u64>,
+    pub moves: Vec<Move>,
     /// For the controller of a star, what those steps do to its spokes.
-    pub changes: &'a [Change],
+    pub changes: Vec<Change>,
 }
 
 /// The step with the index `step` turns each spoke that is `old` into `new`.
@@ -27,26 +28,20 @@ pub struct Change {
     pub new: u64,
 }
 
-impl Visit<'_> {
-    pub fn action(&self, step: &Move) -> Action {
-        Action {
-            slot: self.place.slot,
-            link: 0,
-            before: self.code,
-            after: step.target,
-            rule: step.rule,
-        }
+impl Visit {
+    pub fn action(&self, &Move { rule, target, .. }: &Move) -> Action {
+        Action { slot: self.place.slot, link: 0, before: self.code, after: target, rule }
     }
 }
 
 pub trait Interference {
     /// Inserts all that follows from `visit` together with the visits before it, in both
     /// directions: what others do to this state, and what its steps do to others.
-    fn visit(&mut self, visit: &Visit<'_>, work: &mut Worklist) -> Result<(), Unknown>;
+    fn visit(&mut self, visit: &Visit, work: &mut Worklist) -> Result<(), Unknown>;
 }
 
 /// Where a state is kept.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Place {
     pub slot: usize,
     pub index: u32,
@@ -92,7 +87,8 @@ enum Seen {
     Dense(FixedBitSet),
 }
 
-struct Slot {
+/// The states of one slot.
+struct Found {
     space: u64,
     seen: Seen,
     states: Vec<u64>,
@@ -103,7 +99,7 @@ struct Slot {
 }
 
 pub struct Worklist {
-    slots: Vec<Slot>,
+    slots: Vec<Found>,
     /// The slots with work to do take turns, which keeps derivations short.
     turns: VecDeque<usize>,
     /// Where the turn of the first slot ends.
@@ -113,8 +109,8 @@ pub struct Worklist {
 }
 
 impl Worklist {
-    pub fn new(processes: &[Process], explain: bool, meter: Meter) -> Self {
-        let slot = |process: &Process| Slot {
+    pub fn new(slots: &[Slot], explain: bool, meter: Meter) -> Self {
+        let slot = |Slot { process, .. }: &Slot| Found {
             space: process.program().space * process.set_digit().map_or(1, |(_, sets)| sets),
             seen: Seen::Sparse(FxHashSet::default()),
             states: Vec::new(),
@@ -122,7 +118,7 @@ impl Worklist {
             queued: false,
             causes: Vec::new(),
         };
-        let slots = processes.iter().map(slot).collect();
+        let slots = slots.iter().map(slot).collect();
         Self { slots, turns: VecDeque::new(), turn_end: None, explain, meter }
     }
 
@@ -158,8 +154,9 @@ impl Worklist {
         slot.states.push(code);
         if let Seen::Sparse(_) = slot.seen {
             // Enough for the table now and for the bits later.
-            self.meter.allocate(DENSE_FROM as usize / 4)?;
-            if slot.states.len() as u64 >= slot.space / DENSE_FROM {
+            let dense_from = self.meter.tuning.dense_from;
+            self.meter.allocate(dense_from as usize / 4)?;
+            if slot.states.len() as u64 >= slot.space / dense_from {
                 let mut bits = FixedBitSet::with_capacity(slot.space as usize);
                 bits.extend(slot.states.iter().map(|code| *code as usize));
                 slot.seen = Seen::Dense(bits);
@@ -172,15 +169,16 @@ impl Worklist {
         Ok(())
     }
 
-    /// The next state to visit.
-    #[inline]
-    pub fn peek(&mut self) -> Option<(Place, u64)> {
+    /// The next state to visit, which from now on counts as visited.
+    #[inline(always)]
+    pub fn next(&mut self) -> Option<(Place, u64)> {
         loop {
             let index = *self.turns.front()?;
             let slot = &mut self.slots[index];
             if slot.visited < *self.turn_end.get_or_insert(slot.states.len()) {
                 let place = Place { slot: index, index: slot.visited as u32 };
-                return Some((place, slot.states[slot.visited]));
+                slot.visited += 1;
+                return Some((place, slot.states[slot.visited - 1]));
             }
             self.turns.pop_front();
             self.turn_end = None;
@@ -191,12 +189,6 @@ impl Worklist {
         }
     }
 
-    /// Marks the state that `peek` gave as visited.
-    #[inline]
-    pub fn pop(&mut self, place: Place) {
-        self.slots[place.slot].visited += 1;
-    }
-
     /// The visited states of a slot, by their index.
     #[inline]
     pub fn visited(&self, slot: usize) -> &[u64] {
@@ -204,14 +196,12 @@ impl Worklist {
         &slot.states[..slot.visited]
     }
 
+    /// The states from an initial one to the one at `place`, each with its cause.
     pub fn history(&self, place: Place) -> Vec<(u64, Cause)> {
-        let slot = &self.slots[place.slot];
-        let back =
-            std::iter::successors(Some(place.index), |index| slot.causes[*index as usize].from);
-        let mut history: Vec<_> =
-            back.map(|index| (slot.states[index as usize], slot.causes[index as usize])).collect();
-        history.reverse();
-        history
+        let Found { states, causes, .. } = &self.slots[place.slot];
+        let back = std::iter::successors(Some(place.index), |index| causes[*index as usize].from);
+        let back = Vec::from_iter(back.map(|index| index as usize));
+        back.into_iter().rev().map(|index| (states[index], causes[index])).collect()
     }
 
     pub fn into_states(self) -> Vec<Vec<u64>> {

@@ -9,7 +9,7 @@
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use indexmap::IndexMap;
+use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
@@ -23,12 +23,15 @@ use crate::verdict::{Stop, Unknown};
 /// The classes of the neighbours that point to a frame, each with the edges that it shares.
 type Signature = Vec<(usize, Vec<Shared>)>;
 
+type Nodes = IndexSet<usize, FxBuildHasher>;
+
 struct Class {
     size: usize,
     /// What all members had when they were last looked at.
     signature: Signature,
 }
 
+#[derive(Default)]
 struct Refinement {
     /// For each node, its symmetries.
     groups: Vec<Rc<[Renaming]>>,
@@ -50,10 +53,10 @@ pub(super) fn reduce(
     for (node, sources) in refinement.sources.iter().enumerate() {
         sources.iter().for_each(|(source, _)| targets[*source].push(node));
     }
-    let mut stale = (0..instance.nodes.len()).collect_vec();
+    let mut stale: Nodes = (0..instance.nodes.len()).collect();
     while !stale.is_empty() {
         let moved = refinement.split(&stale, *meter)?;
-        stale = moved.iter().flat_map(|node| &targets[*node]).copied().unique().collect();
+        stale = moved.iter().flat_map(|node| &targets[*node]).copied().collect();
     }
     Ok(refinement.plan(instance, uses_symmetries))
 }
@@ -64,10 +67,9 @@ impl Refinement {
         uses_symmetries: bool,
         meter: &mut Meter,
     ) -> Result<Self, Stop> {
-        let mut this =
-            Self { groups: vec![], sources: vec![], class_of: vec![], classes: Vec::new() };
+        let mut this = Self::default();
         let writers = writers(instance);
-        let mut known = IndexMap::<_, Rc<[Renaming]>>::new();
+        let mut known = IndexMap::<_, Rc<[Renaming]>, FxBuildHasher>::default();
         for (index, node) in instance.nodes.iter().enumerate() {
             if !known.contains_key(&node.process) {
                 known.insert(&node.process, group(&node.process, uses_symmetries)?.into());
@@ -86,7 +88,7 @@ impl Refinement {
 
     /// Splits the classes by the signatures of the `stale` nodes, the only ones whose signatures
     /// can have changed. Returns the nodes with a frame that has changed class.
-    fn split(&mut self, stale: &[usize], mut meter: Meter) -> Result<Vec<usize>, Unknown> {
+    fn split(&mut self, stale: &Nodes, mut meter: Meter) -> Result<Nodes, Unknown> {
         type Parts = IndexMap<Signature, Vec<(usize, usize)>, FxBuildHasher>;
         let mut leaving = BTreeMap::<usize, Parts>::new();
         for &node in stale {
@@ -99,7 +101,7 @@ impl Refinement {
                 }
             }
         }
-        let mut moved = Vec::new();
+        let mut moved = Nodes::default();
         for (class, mut parts) in leaving {
             parts.sort_by_cached_key(|_, frames| std::cmp::Reverse(frames.len()));
             for (signature, frames) in parts {
@@ -111,12 +113,12 @@ impl Refinement {
                 }
                 for (node, frame) in frames {
                     self.class_of[node][frame] = self.classes.len();
-                    moved.push(node);
+                    moved.insert(node);
                 }
                 self.classes.push(part);
             }
         }
-        Ok(moved.into_iter().unique().collect())
+        Ok(moved)
     }
 
     /// The signature of each frame of `node`. A neighbour appears as the least of its frames.
@@ -158,7 +160,7 @@ impl Refinement {
     }
 
     fn plan(&self, instance: &Instance, uses_symmetries: bool) -> Plan {
-        let mut slots = IndexMap::<usize, Slot>::new();
+        let mut slots = IndexMap::<usize, Slot, FxBuildHasher>::default();
         let mut placed = Vec::new();
         for (index, node) in instance.nodes.iter().enumerate() {
             let known = self.frames(index).find(|(class, _)| slots.contains_key(class));
@@ -166,8 +168,10 @@ impl Refinement {
                 known.unwrap_or((self.class_of[index][0], &self.groups[index][0]));
             let entry = slots.entry(class);
             placed.push((entry.index(), renaming));
-            let slot = entry.or_insert(Slot { process: node.process.clone(), members: Vec::new() });
-            slot.members.push((index, renaming.clone()));
+            entry
+                .or_insert_with(|| Slot::new(&node.process))
+                .members
+                .push((index, renaming.clone()));
         }
         let mut links = IndexMap::new();
         for (target, slot) in slots.values().enumerate() {
@@ -178,19 +182,14 @@ impl Refinement {
                 links.entry((target, source, renamed.collect_vec())).or_insert(*node);
             }
         }
-        let link = |((target, source, pattern), node)| Link {
+        let links = links.into_iter().map(|((target, source, pattern), node)| Link {
             target,
             source,
             pattern,
             neighbour: Some(node),
-        };
-        let coupling = Coupling::Links(links.into_iter().map(link).collect());
-        Plan {
-            slots: slots.into_values().collect(),
-            coupling,
-            uses_symmetries,
-            links_are_certain: true,
-        }
+        });
+        let (slots, coupling) = (slots.into_values().collect(), Coupling::Links(links.collect()));
+        Plan { slots, coupling, uses_symmetries, links_are_certain: true }
     }
 }
 
@@ -211,7 +210,7 @@ fn sources(
     let attached = &instance.attached;
     let all = attached[node].iter().flat_map(|(edge, _)| &writers[*edge]);
     let mut sources = Vec::new();
-    for &source in all.filter(|writer| **writer != node).unique() {
+    for source in all.filter(|writer| **writer != node).copied().collect::<Nodes>() {
         let pairs = attached[node].iter().cartesian_product(&attached[source]);
         let shared = pairs.filter(|(ours, theirs)| ours.0 == theirs.0).map(|(ours, theirs)| {
             let [own, other] = [ours.1, theirs.1].map(|end| instance.edges[ours.0].ends[end]);

@@ -5,13 +5,14 @@ use std::collections::hash_map::Entry;
 use indexmap::IndexMap;
 use itertools::Itertools;
 use petgraph::graphmap::UnGraphMap;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::balance;
 use super::interface::{
-    Crowd, Family, Feature, Start, check_features, check_node_count, check_pair, wrong_size,
+    Family, Feature, Start, check_features, check_node_count, check_pair, wrong_size,
 };
 use crate::network::instance::{Edge, End, Instance, Node};
+use crate::network::invariant::count;
 use crate::network::meter::Meter;
 use crate::network::mistake::Mistake;
 use crate::network::plan::Plan;
@@ -21,9 +22,11 @@ use crate::verdict::{Error, Stop};
 
 /// A node and one of its variables.
 type Socket = (usize, usize);
+type Joins = UnGraphMap<Socket, (), FxBuildHasher>;
 
 pub struct Graph {
-    processes: Vec<(Process, usize)>,
+    /// Each with the number of nodes that run it.
+    processes: IndexMap<Process, usize, FxBuildHasher>,
     instance: Instance,
 }
 
@@ -33,20 +36,16 @@ impl Graph {
         if check_node_count(Some(programs.len()))? == 0 {
             return Err(Error::Vacuous("the graph has no nodes".into()));
         }
-        let mut processes = IndexMap::<Process, usize>::new();
-        programs.iter().for_each(|process| *processes.entry(process.clone()).or_default() += 1);
-        for process in processes.keys() {
-            check_features(process, "a node of a graph", &[Feature::Ports])?;
+        let (mut processes, mut nodes) = (IndexMap::<_, usize, _>::default(), Vec::new());
+        for process in programs {
+            // Equal processes become one, so that it is prepared once.
+            let entry = processes.entry(process);
+            check_features(entry.key(), "a node of a graph", &[Feature::Ports])?;
+            nodes.push(Node::numbered(entry.key(), nodes.len()));
+            *entry.or_default() += 1;
         }
-        let node = |(index, process)| {
-            Node::numbered(
-                processes.get_key_value(process).map_or(process, |(shared, _)| shared),
-                index,
-            )
-        };
-        let nodes = programs.iter().enumerate().map(node).collect_vec();
 
-        let mut joined = UnGraphMap::<Socket, ()>::new();
+        let mut joined = Joins::default();
         for [(from, out), (to, into)] in joins {
             let (source, target) = (&nodes[from], &nodes[to]);
             let (out, into) = (resolve(source, out)?, resolve(target, into)?);
@@ -64,10 +63,8 @@ impl Graph {
                 }
             }
         }
-        let plural = if nodes.len() == 1 { "" } else { "s" };
-        let name = format!("the graph of {} node{plural}", nodes.len());
-        let instance = Instance::new(name, nodes, edges);
-        Ok(Self { processes: processes.into_iter().collect(), instance })
+        let name = format!("the graph of {}", count(nodes.len(), "node"));
+        Ok(Self { processes, instance: Instance::new(name, nodes, edges) })
     }
 }
 
@@ -84,7 +81,7 @@ fn resolve(node: &Node, port: Port) -> Result<usize, Mistake> {
 fn edge_at(
     start: Socket,
     nodes: &[Node],
-    joined: &UnGraphMap<Socket, ()>,
+    joined: &Joins,
     mirrored: &mut FxHashMap<Socket, bool>,
 ) -> Result<Edge, Mistake> {
     let (node, variable) = (&nodes[start.0], &nodes[start.0].process.variables()[start.1]);
@@ -107,7 +104,8 @@ fn edge_at(
             }
         }
     }
-    if let Some(twice) = ends.iter().map(|end| end.node).duplicates().next() {
+    let twice = |(node, next)| (node == next).then_some(node);
+    if let Some(twice) = ends.iter().map(|end| end.node).sorted().tuple_windows().find_map(twice) {
         return Err(Mistake::OwnNeighbour { node: nodes[twice].name.clone() });
     }
     if ends.len() == 1 {
@@ -117,8 +115,8 @@ fn edge_at(
 }
 
 impl Family for Graph {
-    fn processes(&self) -> Vec<(Process, usize)> {
-        self.processes.clone()
+    fn processes(&self) -> Vec<(&Process, usize)> {
+        self.processes.iter().map(|(process, nodes)| (process, *nodes)).collect()
     }
 
     fn coverage(&self) -> String {
@@ -127,10 +125,6 @@ impl Family for Graph {
 
     fn plan(&self, uses_symmetries: bool, meter: &mut Meter) -> Result<Option<Plan>, Stop> {
         balance::reduce(&self.instance, uses_symmetries, meter).map(Some)
-    }
-
-    fn crowd(&self) -> Option<Crowd> {
-        None
     }
 
     fn sizes(&self, _: usize) -> Box<dyn Iterator<Item = Vec<usize>> + '_> {

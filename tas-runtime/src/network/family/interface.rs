@@ -1,7 +1,6 @@
 //! What the proofs and the search need to know of a family.
 
-use crate::network::claim::Test;
-use crate::network::instance::Instance;
+use crate::network::instance::{Instance, Medium};
 use crate::network::meter::Meter;
 use crate::network::mistake::Mistake;
 use crate::network::plan::Plan;
@@ -14,7 +13,7 @@ const MAX_NODES: usize = 1 << 20;
 /// A family whose ports are known to pair up.
 pub trait Family: Send + Sync {
     /// The distinct processes, each with the most nodes that run it in one instance.
-    fn processes(&self) -> Vec<(Process, usize)>;
+    fn processes(&self) -> Vec<(&Process, usize)>;
 
     /// The instances that a proof covers, such as `every ring of 2 or more nodes`.
     fn coverage(&self) -> String;
@@ -23,7 +22,9 @@ pub trait Family: Send + Sync {
     fn plan(&self, uses_symmetries: bool, meter: &mut Meter) -> Result<Option<Plan>, Stop>;
 
     /// The family as views see it, if they can.
-    fn crowd(&self) -> Option<Crowd>;
+    fn crowd(&self) -> Option<Crowd> {
+        None
+    }
 
     /// The sizes of the smallest instance, and of all with at most `nodes` nodes, smallest first.
     fn sizes(&self, nodes: usize) -> Box<dyn Iterator<Item = Vec<usize>> + '_>;
@@ -35,17 +36,6 @@ pub trait Family: Send + Sync {
     /// Whether it has one instance only, so that a full search of that is a proof.
     fn is_single(&self) -> bool {
         false
-    }
-
-    /// The name of a process of which `test` takes more nodes than any instance has.
-    fn lacks_nodes_for(&self, test: &Test) -> Option<(&'static str, usize)> {
-        let processes = self.processes();
-        test.subjects.iter().find_map(|(id, name)| {
-            let running = processes.iter().filter(|(process, _)| process.program().id == *id);
-            let nodes = running.fold(0usize, |sum, (_, nodes)| sum.saturating_add(*nodes));
-            let wanted = test.subjects.iter().filter(|(other, _)| other == id).count();
-            (nodes < wanted).then_some((*name, nodes))
-        })
     }
 }
 
@@ -64,25 +54,6 @@ pub struct Crowd {
     /// The controller, the leader or the head of a ring.
     pub control: Option<Process>,
     pub user: Process,
-}
-
-/// How the nodes of a [`Crowd`] communicate.
-#[derive(Clone, PartialEq)]
-pub enum Medium {
-    Messages,
-    /// Through registers, each of which is a variable of the leader and one of a user.
-    Memory(Vec<(usize, usize)>),
-    /// The controller has each user's port as a spoke.
-    Star,
-    /// Each user has the ports of all others as spokes.
-    Clique,
-    /// Each user has the ports of those before it as spokes, and of those after it.
-    Line,
-    /// Through the left and right ports of the head and of a user.
-    Ring {
-        head: [usize; 2],
-        user: [usize; 2],
-    },
 }
 
 #[derive(Clone, Copy, PartialEq)]

@@ -8,6 +8,5 @@ mod uniform;
 mod users;
 
 pub(super) use graph::Graph;
-pub(super) use interface::{Crowd, Family, Medium, Start};
+pub(super) use interface::{Crowd, Family, Start};
 pub(super) use uniform::{Shape, Uniform};
-pub(super) use users::Users;

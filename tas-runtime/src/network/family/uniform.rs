@@ -12,10 +12,10 @@ use petgraph::algo::{has_path_connecting, toposort};
 use petgraph::graphmap::DiGraphMap;
 
 use super::interface::{
-    Crowd, Family, Feature, Medium, Start, check_features, check_node_count, check_pair, namesake,
+    Crowd, Family, Feature, Start, check_features, check_node_count, check_pair, namesake,
     wrong_size,
 };
-use crate::network::instance::{Edge, End, Instance, Node};
+use crate::network::instance::{Edge, End, Instance, Medium, Node};
 use crate::network::meter::Meter;
 use crate::network::mistake::Mistake;
 use crate::network::plan::{Coupling, Link, Plan, Shared};
@@ -111,16 +111,17 @@ impl Uniform {
             return Err(wrong_size(sides, "give the number of nodes along each axis"));
         }
         if sides.iter().any(|side| *side < 2) {
-            return Err(wrong_size(
-                sides,
-                if self.is_ring() {
+            let why = match self.is_ring() {
+                true => {
                     "a ring needs at least 2 nodes, or two ports of one node would be one variable"
-                } else {
+                }
+                false => {
                     "each side of a torus needs at least 2 nodes, or two ports of one node would be one variable"
-                },
-            ));
+                }
+            };
+            return Err(wrong_size(sides, why));
         }
-        let count = check_node_count(volume(sides))?;
+        let count = check_node_count(self.node_count(sides))?;
         let mut edges = Vec::new();
         let mut stride = count;
         for (axis, &side) in sides.iter().enumerate() {
@@ -160,7 +161,7 @@ impl Uniform {
 
     fn node_count(&self, size: &[usize]) -> Option<usize> {
         match self.shape {
-            Shape::Torus => volume(size),
+            Shape::Torus => size.iter().copied().try_fold(1, usize::checked_mul),
             Shape::CubeConnectedCycles => {
                 2usize.checked_pow(size[0].try_into().ok()?)?.checked_mul(size[0])
             }
@@ -168,14 +169,9 @@ impl Uniform {
     }
 }
 
-fn volume(sides: &[usize]) -> Option<usize> {
-    sides.iter().try_fold(1usize, |product, side| product.checked_mul(*side))
-}
-
 impl Family for Uniform {
-    fn processes(&self) -> Vec<(Process, usize)> {
-        let head = self.head.iter().map(|(head, _)| (head.clone(), 1));
-        head.chain([(self.process.clone(), usize::MAX)]).collect()
+    fn processes(&self) -> Vec<(&Process, usize)> {
+        self.head.iter().map(|(head, _)| (head, 1)).chain([(&self.process, usize::MAX)]).collect()
     }
 
     fn coverage(&self) -> String {
@@ -191,21 +187,19 @@ impl Family for Uniform {
     fn plan(&self, _: bool, _: &mut Meter) -> Result<Option<Plan>, Stop> {
         // A head has slot 0, and is not its own neighbour.
         let slots = if self.head.is_some() { &[(0, 1), (1, 0), (1, 1)][..] } else { &[(0, 0)] };
-        let ends = slots.iter().cartesian_product(0..self.pairs.len()).flat_map(
-            |(&(target, source), axis)| {
-                let (ours, theirs) = (self.at(target, axis).1, self.at(source, axis).1);
-                [(target, source, ours[0], theirs[1]), (target, source, ours[1], theirs[0])]
-            },
-        );
-        let links = ends
-            .unique()
-            .filter(|&(_, source, _, port)| self.at(source, 0).0.0.roles[port] == Role::Port);
-        let links = links.map(|(target, source, ours, theirs)| {
-            let pattern = vec![Shared { target: ours, source: theirs, mirrored: true }];
-            Link { target, source, pattern, neighbour: None }
-        });
-        let processes = self.processes().into_iter().map(|(process, _)| process).collect();
-        let plan = Plan::by_process(processes, Coupling::Links(links.collect()));
+        let mut links = Vec::new();
+        for (&(target, source), axis) in slots.iter().cartesian_product(0..self.pairs.len()) {
+            let ((_, [down, up]), (neighbour, theirs)) =
+                (self.at(target, axis), self.at(source, axis));
+            // The cube port leads both down and up, and is one link.
+            for (ours, theirs) in [(down, theirs[1]), (up, theirs[0])].into_iter().dedup() {
+                if neighbour.0.roles[theirs] == Role::Port {
+                    let pattern = vec![Shared { target: ours, source: theirs, mirrored: true }];
+                    links.push(Link { target, source, pattern, neighbour: None });
+                }
+            }
+        }
+        let plan = Plan::by_process(&self.processes(), Coupling::Links(links));
         Ok(Some(Plan { links_are_certain: self.head.is_none(), ..plan }))
     }
 
@@ -240,7 +234,7 @@ impl Family for Uniform {
         let edges = |node: usize, axis: usize, code: u64| {
             let (process, ports) = self.at(node, axis);
             let [down, up] = ports.map(|port| &process.variables()[port]);
-            (down.get(code), up.domain.view(up.get(code), true))
+            (down.get(code), up.view(code, true))
         };
         let fits_itself = |code: &u64| {
             (0..self.pairs.len()).map(|axis| edges(1, axis, *code)).all(|(down, up)| down == up)

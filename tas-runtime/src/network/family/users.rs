@@ -4,18 +4,17 @@
 use itertools::Itertools;
 
 use super::interface::{
-    Crowd, Family, Feature, Medium, Start, check_features, check_node_count, namesake, wrong_size,
+    Crowd, Family, Feature, Start, check_features, check_node_count, namesake, wrong_size,
 };
-use crate::network::instance::{Edge, End, Instance, Node, Sight};
+use crate::network::instance::{Edge, End, Instance, Medium, Node};
+use crate::network::invariant;
 use crate::network::meter::Meter;
 use crate::network::mistake::Mistake;
 use crate::network::plan::{Coupling, Link, Plan, Shared};
 use crate::network::process::Process;
 use crate::verdict::Stop;
 
-pub struct Users(Crowd);
-
-impl Users {
+impl Crowd {
     pub fn synchronised(control: Option<Process>, user: Process) -> Result<Self, Mistake> {
         let both = [control.as_ref().unwrap_or(&user), &user];
         for process in both {
@@ -28,7 +27,7 @@ impl Users {
                 ((both[0].name(), one.to_string()), (user.name(), other.to_string()));
             return Err(Mistake::Messages { one, other });
         }
-        Ok(Self(Crowd { medium: Medium::Messages, control, user }))
+        Ok(Self { medium: Medium::Messages, control, user })
     }
 
     pub fn shared_memory(leader: Process, user: Process) -> Result<Self, Mistake> {
@@ -38,7 +37,7 @@ impl Users {
         let register = |port| namesake(&leader, port, &user).map(|found| (port, found));
         let medium = Medium::Memory(leader.ports().map(register).try_collect()?);
         user.ports().try_for_each(|port| namesake(&user, port, &leader).map(drop))?;
-        Ok(Self(Crowd { medium, control: Some(leader), user }))
+        Ok(Self { medium, control: Some(leader), user })
     }
 
     pub fn star(control: Process, user: Process) -> Result<Self, Mistake> {
@@ -46,7 +45,7 @@ impl Users {
         check_features(&control, place, &[Feature::Spokes])?;
         check_features(&user, "a user in a star", &[Feature::Ports])?;
         check_spokes(&control, &user, "spokes links: Type;", place)?;
-        Ok(Self(Crowd { medium: Medium::Star, control: Some(control), user }))
+        Ok(Self { medium: Medium::Star, control: Some(control), user })
     }
 
     /// A clique or a line.
@@ -57,7 +56,7 @@ impl Users {
         };
         check_features(&user, place, &[Feature::Ports, Feature::Spokes])?;
         check_spokes(&user, &user, declaration, place)?;
-        Ok(Self(Crowd { medium, control: None, user }))
+        Ok(Self { medium, control: None, user })
     }
 }
 
@@ -83,14 +82,13 @@ fn check_spokes(
     }
 }
 
-impl Family for Users {
-    fn processes(&self) -> Vec<(Process, usize)> {
-        let control = self.0.control.clone().map(|control| (control, 1));
-        control.into_iter().chain([(self.0.user.clone(), usize::MAX)]).collect()
+impl Family for Crowd {
+    fn processes(&self) -> Vec<(&Process, usize)> {
+        self.control.iter().map(|control| (control, 1)).chain([(&self.user, usize::MAX)]).collect()
     }
 
     fn coverage(&self) -> String {
-        let text = match self.0.medium {
+        let text = match self.medium {
             Medium::Memory(_) => "any number of contributors",
             // With no users, every guard on all spokes would be true.
             Medium::Star => "1 or more users",
@@ -102,52 +100,45 @@ impl Family for Users {
     }
 
     fn plan(&self, _: bool, _: &mut Meter) -> Result<Option<Plan>, Stop> {
-        let coupling = match &self.0.medium {
+        let coupling = match &self.medium {
             Medium::Messages => Coupling::Labels,
-            Medium::Star if self.0.control.iter().all(|hub| hub.set_digit().is_some()) => {
+            Medium::Star if self.control.iter().all(|hub| hub.set_digit().is_some()) => {
                 Coupling::Star
             }
             Medium::Memory(registers) => {
                 let link = |(target, source): (usize, usize)| {
-                    let shared = |ports: [usize; 2]| Shared {
+                    let ports = registers.iter().map(|&(leader, user)| [leader, user]);
+                    let shared = ports.map(|ports| Shared {
                         target: ports[target],
                         source: ports[source],
                         mirrored: false,
-                    };
-                    let pattern =
-                        registers.iter().map(|&(leader, user)| shared([leader, user])).collect();
-                    Link { target, source, pattern, neighbour: None }
+                    });
+                    Link { target, source, pattern: shared.collect(), neighbour: None }
                 };
                 // There is one leader, so it does not interfere with itself.
                 Coupling::Links([(0, 1), (1, 0), (1, 1)].map(link).into())
             }
             _ => return Ok(None),
         };
-        let processes = self.processes().into_iter().map(|(process, _)| process);
-        Ok(Some(Plan::by_process(processes.collect(), coupling)))
+        Ok(Some(Plan::by_process(&self.processes(), coupling)))
     }
 
     fn crowd(&self) -> Option<Crowd> {
-        Some(self.0.clone())
+        Some(self.clone())
     }
 
     fn sizes(&self, nodes: usize) -> Box<dyn Iterator<Item = Vec<usize>> + '_> {
-        let most = nodes.saturating_sub(self.0.control.iter().count());
+        let most = nodes.saturating_sub(self.control.iter().count());
         Box::new((1..=most.max(1)).map(|users| vec![users]))
     }
 
     fn instance(&self, size: &[usize]) -> Result<Instance, Mistake> {
-        let Crowd { medium, control, user } = &self.0;
-        let (name, sight, expected) = match medium {
-            Medium::Memory(_) => {
-                ("{} contributor", Sight::None, "give a number of contributors, 1 or more")
-            }
-            Medium::Star => ("{} user", Sight::Star, "give a number of users, 1 or more"),
-            Medium::Clique => {
-                ("a clique of {} node", Sight::Clique, "give a number of nodes, 1 or more")
-            }
-            Medium::Line => ("a line of {} node", Sight::Line, "give a number of nodes, 1 or more"),
-            _ => ("{} user", Sight::None, "give a number of users, 1 or more"),
+        let Self { medium, control, user } = self;
+        let (whole, noun, expected) = match medium {
+            Medium::Memory(_) => ("", "contributor", "give a number of contributors, 1 or more"),
+            Medium::Clique => ("a clique of ", "node", "give a number of nodes, 1 or more"),
+            Medium::Line => ("a line of ", "node", "give a number of nodes, 1 or more"),
+            _ => ("", "user", "give a number of users, 1 or more"),
         };
         let &[count @ (1..)] = size else { return Err(wrong_size(size, expected)) };
         check_node_count(Some(count))?;
@@ -166,22 +157,22 @@ impl Family for Users {
             registers.iter().map(register).collect()
         } else {
             // The spokes of a controller are drawn as if they came after its last variable.
-            let hub =
-                (sight == Sight::Star).then(|| end(0, nodes[0].process.variables().len(), false));
+            let hub = (*medium == Medium::Star)
+                .then(|| end(0, nodes[0].process.variables().len(), false));
             let spoke = |(node, port): (usize, usize)| {
                 let mirrored = hub.is_some() && user.variables()[port].domain.has_mirror();
                 Edge { ends: hub.into_iter().chain([end(node, port, mirrored)]).collect() }
             };
             users.clone().cartesian_product(user.ports()).map(spoke).collect()
         };
-        let name = name.replace("{}", &count.to_string()) + if count == 1 { "" } else { "s" };
-        let first_user = if sight == Sight::Line { users.end } else { users.start };
-        let mut instance = Instance::new(name, nodes, edges);
-        (instance.first_user, instance.sight) = (first_user, sight);
+        let mut instance =
+            Instance::new(format!("{whole}{}", invariant::count(count, noun)), nodes, edges);
+        instance.first_user = if *medium == Medium::Line { users.end } else { users.start };
+        instance.medium = medium.clone();
         Ok(instance)
     }
 
     fn start(&self) -> Start {
-        if matches!(self.0.medium, Medium::Memory(_)) { Start::Within(2) } else { Start::Exists }
+        if matches!(self.medium, Medium::Memory(_)) { Start::Within(2) } else { Start::Exists }
     }
 }

@@ -15,7 +15,7 @@ use crate::network::derivation::Ending;
 use crate::network::instance::Instance;
 use crate::network::meter::Meter;
 use crate::network::mistake::Mistake;
-use crate::network::trace::{Taken, Trace};
+use crate::network::trace::Trace;
 use crate::verdict::Stop;
 
 pub enum Outcome {
@@ -148,7 +148,9 @@ impl Search<'_> {
             let blame = |fault| self.instance.local_state(node, state).blame(command.rule, fault);
             match command.fault.clone().filter(|_| faults).map(blame) {
                 None if faults => Continue(()),
-                mistake => Break(mistake.map(|mistake| (vec![node], Ending::Fault(mistake)))),
+                mistake => {
+                    Break(mistake.map(|mistake| (vec![node], Ending::Fault(mistake.into()))))
+                }
             }
         });
         Ok(fault.break_value().flatten())
@@ -167,14 +169,11 @@ impl Search<'_> {
             let flow = self.semantics.successors(|actors, after| {
                 let mut canonical = after.to_vec();
                 canonical[self.instance.first_user..].sort_unstable();
-                let taken = actors.iter().filter_map(|(node, command)| {
-                    Some(Taken { node: *node, rule: command.rule?, label: command.label })
-                });
-                if canonical == wanted {
-                    Break((taken.collect(), after.to_vec()))
-                } else {
-                    Continue(())
+                if canonical != wanted {
+                    return Continue(());
                 }
+                let taken = actors.iter().map(|&(node, command)| (node, command.clone()));
+                Break((taken.collect(), after.to_vec()))
             });
             let (actors, after): (Vec<_>, _) = flow.break_value().ok_or_else(lost)?;
             steps.push(actors);
@@ -182,16 +181,10 @@ impl Search<'_> {
         }
         let (culprits, ending) = self.flaw(&states[steps.len()], true)?.ok_or_else(lost)?;
         replay(self.instance, &states, &steps, &mut self.meter)?;
-        let trace = Trace::new(
-            self.instance.clone(),
-            self.claim,
-            (&states, &steps),
-            culprits,
-            ending == Ending::Stuck,
-        );
+        let trace = Trace::new(self.instance, self.claim, (&states, &steps), (culprits, &ending));
         match ending {
             Ending::Fault(mistake) => {
-                Err(Mistake::Reached { mistake: mistake.into(), run: trace.to_string() }.into())
+                Err(Mistake::Reached { mistake, run: trace.to_string() }.into())
             }
             _ => Ok(trace),
         }

@@ -10,7 +10,6 @@ use crate::network::claim::Claim;
 use crate::network::family::Family;
 use crate::network::meter::Meter;
 use crate::network::trace::Trace;
-use crate::network::tuning;
 use crate::verdict::{Stop, Unknown};
 
 pub struct Refuter<'a> {
@@ -45,7 +44,7 @@ impl<'a> Refuter<'a> {
         if self.tried.is_some_and(|tried| steps <= tried) {
             return Ok(None);
         }
-        match self.go_on(tuning::SEARCHED_NODES, steps, meter) {
+        match self.go_on(meter.tuning.searched_nodes, steps, meter) {
             Err(Stop::Unknown(Unknown::Memory(_))) => Ok(None),
             result => result,
         }

@@ -2,11 +2,11 @@
 
 use itertools::Itertools;
 
-use crate::network::instance::{End, Instance, Sight};
+use crate::network::instance::{End, Instance, Medium};
 use crate::network::meter::Meter;
 use crate::network::port::Role;
 use crate::network::spokes::Access;
-use crate::network::tables::Tables;
+use crate::network::tables::{Command, Tables};
 use crate::network::trace::Taken;
 use crate::verdict::Stop;
 
@@ -45,11 +45,11 @@ pub(super) fn replay(
 /// Whether the actors fit together, and all that they cannot write stays as it is.
 fn leaves_the_rest(instance: &Instance, before: &[u64], after: &[u64], actors: &[Taken]) -> bool {
     let mut is_legal = match actors {
-        [one] => one.label.complement().is_none(),
-        [one, other] => one.node != other.node && one.label.complement() == Some(other.label),
+        [(_, one)] => one.label.complement().is_none(),
+        [one, other] => one.0 != other.0 && one.1.label.complement() == Some(other.1.label),
         _ => false,
     };
-    let acts = |node: usize| actors.iter().any(|actor| actor.node == node);
+    let acts = |node: usize| actors.iter().any(|(actor, _)| *actor == node);
     for (index, node) in instance.nodes.iter().enumerate().filter(|(index, _)| !acts(*index)) {
         let mut variables = node.process.variables().iter().zip(&node.process.0.roles);
         is_legal &= variables.all(|(variable, role)| {
@@ -58,7 +58,7 @@ fn leaves_the_rest(instance: &Instance, before: &[u64], after: &[u64], actors: &
     }
     // In a clique or a line, each actor has all other ports as spokes, and those are checked there.
     let edges =
-        instance.edges.iter().filter(|_| matches!(instance.sight, Sight::None | Sight::Star));
+        instance.edges.iter().filter(|_| !matches!(instance.medium, Medium::Clique | Medium::Line));
     for edge in edges.filter(|edge| !edge.ends.iter().any(|end| acts(end.node))) {
         let value = |end: &End, state: &[u64]| instance.value(*end, state[end.node]);
         is_legal &= edge.ends.iter().all(|end| value(end, before) == value(end, after));
@@ -70,7 +70,7 @@ fn leaves_the_rest(instance: &Instance, before: &[u64], after: &[u64], actors: &
 fn is_step(
     instance: &Instance,
     (before, after): (&[u64], &[u64]),
-    &Taken { node, rule, label }: &Taken,
+    &(node, Command { rule, label, .. }): &Taken,
     meter: &mut Meter,
 ) -> Result<bool, Stop> {
     let process = &instance.nodes[node].process;
@@ -85,13 +85,10 @@ fn is_step(
         variables.push(spokes.collect::<Result<Vec<Spoke>, _>>()?);
     }
     Ok(tables.commands(process, before[node], meter)?.iter().any(|command| {
-        (command.rule, command.label, command.target, &command.fault)
-            == (Some(rule), label, after[node], &None)
-            && command
-                .spokes
-                .iter()
-                .zip(&variables)
-                .all(|(access, spokes)| explains(access, spokes.clone()))
+        let mut accesses = command.spokes.iter().zip(&variables);
+        (command.rule, command.label, command.target) == (rule, label, after[node])
+            && command.fault.is_none()
+            && accesses.all(|(access, spokes)| explains(access, spokes.clone()))
     }))
 }
 

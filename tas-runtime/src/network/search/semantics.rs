@@ -6,9 +6,9 @@ use std::rc::Rc;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::network::claim::{self, Claim, MAX_SUBJECTS};
+use crate::network::claim::{Claim, MAX_SUBJECTS};
 use crate::network::derivation::Ending;
-use crate::network::instance::{Instance, Sight};
+use crate::network::instance::{Instance, Medium};
 use crate::network::meter::Meter;
 use crate::network::process::{Label, Process};
 use crate::network::spokes::Access;
@@ -20,6 +20,10 @@ pub type Actor<'a> = (usize, &'a Command);
 
 /// A node whose spoke a step chooses, and the new value of that spoke.
 type Chosen = (usize, u64);
+
+fn is_free(node: usize, chosen: &[Chosen]) -> bool {
+    chosen.iter().all(|(taken, _)| *taken != node)
+}
 
 /// An instance in one global state, which is the code of each node's local state.
 pub struct Semantics<'a> {
@@ -41,10 +45,10 @@ impl<'a> Semantics<'a> {
     pub fn enter(&mut self, state: &[u64], meter: &mut Meter) -> Result<(), Stop> {
         state.clone_into(&mut self.state);
         self.values.clear();
-        if self.instance.sight == Sight::None {
+        if !self.instance.medium.has_spokes() {
             return Ok(());
         }
-        self.tables.focus(if self.instance.sight == Sight::Star { state[0] } else { 0 });
+        self.tables.focus(if self.instance.medium == Medium::Star { state[0] } else { 0 });
         let spokes =
             state.iter().enumerate().filter_map(|(node, code)| self.instance.spoke(node, *code));
         self.tables.make_room(spokes, meter);
@@ -76,23 +80,17 @@ impl<'a> Semantics<'a> {
         let nodes = nodes.filter(|(node, _)| !self.repeats(*node, MAX_SUBJECTS)).collect_vec();
         let mut first: Option<(Vec<usize>, Ending)> = None;
         for test in claim.tests.iter().enumerate() {
-            let result = test.1.each_tuple(&nodes, &mut |tuple| {
+            let result = test.1.each_tuple(&nodes, &mut Vec::new(), &mut |tuple| {
                 let mut subjects = [(nodes[0].1, 0); MAX_SUBJECTS];
                 for (subject, &node) in subjects.iter_mut().zip(tuple) {
                     *subject = (&instance.nodes[node].process, self.state[node]);
                 }
                 let breaches =
                     self.tables.breaches(test, &subjects[..tuple.len()], meter).map_err(Err)?;
-                let Some(breach) =
-                    breaches.iter().find(|breach| self.allows(tuple, &breach.spokes))
-                else {
-                    return Ok(());
-                };
-                let states =
-                    tuple.iter().map(|node| instance.local_state(*node, &self.state)).collect_vec();
-                let fault =
-                    breach.fault.clone().map(|fault| Ending::Fault(claim::blame(&states, fault)));
-                Err(Ok((tuple.to_vec(), fault.unwrap_or(Ending::Bad))))
+                let breach = breaches.iter().find(|breach| self.allows(tuple, &breach.spokes));
+                let Some(breach) = breach else { return Ok(()) };
+                let states = tuple.iter().map(|node| instance.local_state(*node, &self.state));
+                Err(Ok((tuple.to_vec(), Ending::of_predicate(breach.fault.clone(), states))))
             });
             let found = result.err().transpose()?;
             first = first.into_iter().chain(found).min_by_key(|(tuple, _)| tuple[0]);
@@ -163,19 +161,17 @@ impl<'a> Semantics<'a> {
         chosen: &mut Vec<Chosen>,
         found: &mut dyn FnMut(&[Chosen]) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        let mut variables = command.spokes.iter().enumerate();
-        let mut wanted = variables.clone().flat_map(|(variable, access)| {
-            access.chosen.iter().map(move |spoke| (variable, spoke))
-        });
-        let Some((variable, &(before, after))) = wanted.nth(chosen.len()) else {
-            let is_allowed = variables.all(|(variable, access)| {
-                access
-                    .admits(self.remaining(node, variable, chosen).map(|other| self.values[other]))
+        let Some((variable, (before, after))) = command.chosen().nth(chosen.len()) else {
+            let is_allowed = command.spokes.iter().enumerate().all(|(variable, access)| {
+                let others = self.instance.spoke_nodes(node, variable);
+                access.admits(
+                    others.filter(|other| is_free(*other, chosen)).map(|other| self.values[other]),
+                )
             });
             return if is_allowed { found(chosen) } else { ControlFlow::Continue(()) };
         };
         for other in self.instance.spoke_nodes(node, variable) {
-            if self.values[other] == before && chosen.iter().all(|(taken, _)| *taken != other) {
+            if self.values[other] == before && is_free(other, chosen) {
                 chosen.push((other, after));
                 self.choose((node, command), chosen, found)?;
                 chosen.pop();
@@ -184,47 +180,37 @@ impl<'a> Semantics<'a> {
         ControlFlow::Continue(())
     }
 
-    fn remaining(
-        &self,
-        node: usize,
-        variable: usize,
-        chosen: &[Chosen],
-    ) -> impl Iterator<Item = usize> + Clone {
-        self.instance
-            .spoke_nodes(node, variable)
-            .filter(move |other| chosen.iter().all(|(taken, _)| taken != other))
-    }
-
     fn apply(&self, &(node, command): &Actor<'_>, chosen: &[Chosen], state: &mut [u64]) {
         let instance = self.instance;
         if command.fault.is_some() {
             return;
         }
         state[node] = command.target;
-        if instance.sight == Sight::None {
+        if !instance.medium.has_spokes() {
             for (edge, own) in
                 instance.edges_of(node).filter(|(_, own)| command.changed & 1 << own.variable != 0)
             {
                 let value = instance.value(own, command.target).unwrap_or_default();
                 for &end in edge.ends.iter().filter(|end| end.node != node) {
-                    let variable = instance.variable(end);
                     state[end.node] =
-                        variable.set(state[end.node], variable.domain.view(value, end.mirrored));
+                        instance.variable(end).write(state[end.node], value, end.mirrored);
                 }
             }
             return;
         }
         let mut write = |other: usize, value: u64| {
             if let Some(port) = instance.spoke_port(other) {
-                state[other] = port.set(state[other], port.domain.view(value, true));
+                state[other] = port.write(state[other], value, true);
             }
         };
         for (variable, access) in command.spokes.iter().enumerate() {
             if let Some(map) = &access.map {
-                self.remaining(node, variable, chosen)
+                instance
+                    .spoke_nodes(node, variable)
                     .for_each(|other| write(other, map[self.values[other]]));
             }
         }
+        // The chosen spokes come last, since `map` says nothing of them.
         chosen.iter().for_each(|&(other, value)| write(other, value));
     }
 }

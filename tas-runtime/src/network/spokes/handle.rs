@@ -90,7 +90,9 @@ impl<T: Finite> Spokes<T> {
         value.finite_index(self.bounds).ok_or_else(outside)
     }
 
-    pub(in crate::network) fn next(name: &'static str) -> Self {
+    /// The value of the next `spokes` variable of a state that is being read.
+    #[doc(hidden)]
+    pub fn __next(name: &'static str) -> Self {
         let known =
             KNOWN.with_borrow_mut(Vec::pop).map(|(set, bounds)| (Source::Known(set), bounds));
         let open = || oracle::open().map(|(handle, bounds)| (Source::Open(handle), bounds));
@@ -115,7 +117,8 @@ impl<T: Finite> Spokes<T> {
     }
 
     /// Makes `copy` and the chosen spoke with this index equal again, after a write to either.
-    pub(in crate::network) fn reconcile(&mut self, index: usize, copy: &mut T) {
+    #[doc(hidden)]
+    pub fn __reconcile(&mut self, index: usize, copy: &mut T) {
         if let (Some(handle), Ok(number)) =
             (self.handle(), self.number(*copy).map_err(oracle::fail))
         {

@@ -13,4 +13,4 @@ mod oracle;
 pub(super) use access::Access;
 pub use handle::Spokes;
 pub(super) use handle::with_known;
-pub(super) use oracle::{Answers, Oracle, explore, record};
+pub(super) use oracle::{Answers, Oracle, Ran, explore, record};

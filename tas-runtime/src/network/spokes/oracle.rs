@@ -16,6 +16,9 @@ use crate::verdict::Unknown;
 /// The most ways through the rules of one local state.
 const MAX_PATHS: u32 = 1 << 20;
 
+/// The rule that was running last, and how the run ended.
+pub type Ran = (Option<usize>, Result<(), Fault>);
+
 /// Which `spokes` variable a handle stands for, and after which writes. Version 0 is before any.
 #[derive(Clone, Copy)]
 pub struct Handle {
@@ -64,12 +67,12 @@ fn with<T>(action: impl FnOnce(&mut Oracle) -> T) -> T {
 }
 
 impl Oracle {
-    /// Runs `code` on spokes whose values are among `values`.
+    /// [Explores](explore) `code` on spokes whose values are among `values`.
     pub fn run(
         values: &Rc<[u64]>,
         bounds: Bounds,
         meter: &mut Meter,
-        code: impl FnOnce(),
+        code: &mut dyn FnMut() -> Ran,
     ) -> Result<Answers, Unknown> {
         let outer = CURRENT.replace(Some(Self {
             bounds,
@@ -82,7 +85,7 @@ impl Oracle {
             meter: *meter,
             stopped: None,
         }));
-        code();
+        explore(code);
         let oracle = CURRENT.replace(outer).expect("it was put there above");
         *meter = oracle.meter;
         oracle.stopped.map_or(Ok(oracle.answers), Err)
@@ -151,8 +154,8 @@ pub fn fail(fault: Fault) {
     with(|oracle| _ = oracle.fault.get_or_insert(fault));
 }
 
-/// Runs `code` for each way to answer its questions. It returns its rule and how it ended.
-pub fn explore(code: &mut dyn FnMut() -> (Option<usize>, Result<(), Fault>)) {
+/// Runs `code` for each way to answer its questions.
+pub fn explore(code: &mut dyn FnMut() -> Ran) {
     if with(|oracle| oracle.fault.is_some() || oracle.stopped.is_some()) {
         return;
     }

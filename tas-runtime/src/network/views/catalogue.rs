@@ -17,7 +17,7 @@ use crate::local::Fault;
 use crate::network::meter::Meter;
 use crate::network::process::Label;
 use crate::network::spokes::Access;
-use crate::network::tables::{self, Command};
+use crate::network::tables::{self, Command, Tables};
 use crate::verdict::Stop;
 
 /// What a step asks of the nodes other than its lead, and what it does to them.
@@ -96,62 +96,72 @@ impl Catalogue {
         self.values.get(user as usize).copied().unwrap_or(UNLISTED)
     }
 
-    /// Lists the steps of all members, if `view` has one that is not listed. Waiting until then lets
-    /// new values of spokes come in batches, each of which means running the rules again.
-    pub fn update(
-        &mut self,
-        view: &Row,
-        system: &mut System,
-        meter: &mut Meter,
-    ) -> Result<(), Stop> {
-        if view.users[..view.len].iter().all(|user| self.value(*user) != UNLISTED) {
-            return Ok(());
+    /// Whether the steps of each user of `view` are listed.
+    pub fn lists(&self, view: &Row) -> bool {
+        view.users[..view.len].iter().all(|user| self.value(*user) != UNLISTED)
+    }
+}
+
+/// Adds steps to the catalogue for the state `control` of the controller.
+pub struct Lister<'a> {
+    pub catalogue: &'a mut Catalogue,
+    pub control: Id,
+    pub system: &'a System,
+    pub tables: &'a mut Tables,
+    pub meter: &'a mut Meter,
+}
+
+/// A user or the controller, and one of its commands.
+type Mover<'a> = (Option<Id>, &'a Command);
+
+impl Lister<'_> {
+    /// Lists the steps of all members. Each new value of a spoke means running the rules again, so
+    /// this waits until a view needs it, and the values come in batches.
+    pub fn update(&mut self) -> Result<(), Stop> {
+        let Self { catalogue: own, tables, meter, .. } = self;
+        tables.focus(self.system.controls[self.control as usize]);
+        meter.allocate(16 * own.is_member.len().saturating_sub(own.values.len()))?;
+        own.values.resize(own.is_member.len(), UNLISTED);
+        for &user in &own.members[own.listed..] {
+            own.values[user as usize] = self.system.meet(user, tables, meter)?;
         }
-        let control = system.controls[view.control as usize];
-        system.tables.focus(control);
-        meter.allocate(16 * self.is_member.len().saturating_sub(self.values.len()))?;
-        self.values.resize(self.is_member.len(), UNLISTED);
-        for &user in &self.members[self.listed..] {
-            self.values[user as usize] = system.meet(user, meter)?.unwrap_or(0);
+        if own.known_values.replace(tables.values_met()) != own.known_values {
+            meter.release(std::mem::take(&mut own.bytes));
+            (own.listed, own.effects, own.reaching, own.entries, own.open) = Default::default();
+            self.list(None)?;
         }
-        if self.known_values.replace(system.tables.values_met()) != self.known_values {
-            meter.release(std::mem::take(&mut self.bytes));
-            (self.listed, self.effects, self.reaching, self.entries, self.open) =
-                Default::default();
-            self.list(control, None, system, meter)?;
-        }
-        while let Some(&user) = self.members.get(self.listed) {
-            self.listed += 1;
-            for index in 0..self.open.len() {
-                let (mover, commands, number) = self.open[index].clone();
-                self.pair(control, (mover, &commands[number]), Some(user), system, meter)?;
+        while let Some(&user) = self.catalogue.members.get(self.catalogue.listed) {
+            self.catalogue.listed += 1;
+            for index in 0..self.catalogue.open.len() {
+                let (mover, commands, number) = self.catalogue.open[index].clone();
+                self.pair((mover, &commands[number]), Some(user))?;
             }
-            self.list(control, Some(user), system, meter)?;
+            self.list(Some(user))?;
         }
         Ok(())
     }
 
+    fn commands(&mut self, mover: Option<Id>) -> Result<Rc<[Command]>, Stop> {
+        if mover.is_none() && self.system.crowd.control.is_none() {
+            return Ok(Rc::default());
+        }
+        let (process, code) = self.system.beside(self.control, mover);
+        self.tables.commands(process, code, self.meter)
+    }
+
     /// Adds the steps of `mover`, which is a user or the controller, with the listed members.
-    fn list(
-        &mut self,
-        control: u64,
-        mover: Option<Id>,
-        system: &mut System,
-        meter: &mut Meter,
-    ) -> Result<(), Stop> {
-        let commands = commands(control, mover, system, meter)?;
+    fn list(&mut self, mover: Option<Id>) -> Result<(), Stop> {
+        let commands = self.commands(mover)?;
         for (number, command) in commands.iter().enumerate() {
-            let needs_partners = command.label != Label::Plain
-                || command.spokes.iter().any(|access| !access.chosen.is_empty());
             // Between two users, the sender is the mover.
             if mover.is_some() && matches!(command.label, Label::Receive(_)) {
                 continue;
             }
-            if needs_partners {
-                self.open.push((mover, commands.clone(), number));
-                self.pair(control, (mover, command), None, system, meter)?;
+            if command.label != Label::Plain || command.chosen().next().is_some() {
+                self.catalogue.open.push((mover, commands.clone(), number));
+                self.pair((mover, command), None)?;
             } else {
-                self.add(control, (mover, command), Vec::new(), system, meter)?;
+                self.add((mover, command), Vec::new())?;
             }
         }
         Ok(())
@@ -159,132 +169,89 @@ impl Catalogue {
 
     /// Adds the steps of `command` with partners among the listed members. If `newcomer` is
     /// given, only those in which it is one.
-    fn pair(
-        &mut self,
-        control: u64,
-        (mover, command): (Option<Id>, &Command),
-        newcomer: Option<Id>,
-        system: &mut System,
-        meter: &mut Meter,
-    ) -> Result<(), Stop> {
-        let chosen = command.spokes.iter().enumerate().flat_map(|(variable, access)| {
-            access.chosen.iter().map(move |spoke| (variable, *spoke))
-        });
-        meter.tick()?;
+    fn pair(&mut self, (mover, command): Mover, newcomer: Option<Id>) -> Result<(), Stop> {
+        let (catalogue, system) = (&*self.catalogue, self.system);
+        self.meter.tick()?;
         if let Some(user) = newcomer
             && command.label == Label::Plain
-            && chosen.clone().all(|(_, (value, _))| self.value(user) != value)
+            && command.chosen().all(|(_, (value, _))| catalogue.value(user) != value)
         {
             return Ok(());
         }
-        let is_single = chosen.clone().count() <= 1;
-        let users = newcomer
-            .filter(|_| is_single)
-            .map_or_else(|| self.members[..self.listed].to_vec(), |user| vec![user]);
-        meter.work(users.len() as u64 / 8)?;
-        let fitting = |(variable, (value, after))| {
-            let users = users.iter().filter(|user| self.value(**user) == value);
-            users
-                .map(|&before| Partner {
-                    before,
-                    after: system.with_spoke(before, after),
-                    variable,
-                })
-                .collect_vec()
+        let users = match newcomer {
+            Some(user) if command.chosen().count() <= 1 => vec![user],
+            _ => catalogue.members[..catalogue.listed].to_vec(),
         };
-        let mut options = chosen.map(fitting).collect_vec();
+        self.meter.work(users.len() as u64 / 8)?;
+        let fitting = |(variable, (value, new))| {
+            let partner =
+                |&before| Partner { before, after: system.with_spoke(before, new), variable };
+            users.iter().filter(|user| catalogue.value(**user) == value).map(partner).collect_vec()
+        };
+        let mut options = command.chosen().map(fitting).collect_vec();
         if let Some(wanted) = command.label.complement() {
             let mut offers = Vec::new();
             for &before in &users {
-                let commands = commands(control, Some(before), system, meter)?;
-                let fitting = commands.iter().filter(|command| command.label == wanted);
-                offers.extend(fitting.map(|command| Partner {
+                let commands = self.commands(Some(before))?;
+                let fitting = commands.iter().filter(|offer| offer.label == wanted);
+                offers.extend(fitting.map(|offer| Partner {
                     before,
-                    after: command.target,
+                    after: offer.target,
                     variable: 0,
                 }));
             }
             options.push(offers);
         }
         for partners in options.into_iter().multi_cartesian_product() {
-            meter.tick()?;
+            self.meter.tick()?;
             if newcomer.is_none_or(|user| partners.iter().any(|partner| partner.before == user)) {
-                self.add(control, (mover, command), partners, system, meter)?;
+                self.add((mover, command), partners)?;
             }
         }
         Ok(())
     }
 
-    fn add(
-        &mut self,
-        control: u64,
-        (mover, command): (Option<Id>, &Command),
-        mut partners: Vec<Partner>,
-        system: &System,
-        meter: &mut Meter,
-    ) -> Result<(), Stop> {
-        let written = |port: usize| {
-            let ports = system.ring_ports(mover.is_some())?;
-            let before = mover.map_or(control, |user| system.users[user as usize]);
-            Some(ports[port].get(command.target)).filter(|value| *value != ports[port].get(before))
-        };
-        let (new_control, lead, after) = match mover {
-            Some(_) => {
-                let (control, after) = system.split(control, command.target);
-                (control, mover, after)
-            }
-            None if partners.is_empty() => (command.target, None, 0),
+    fn add(&mut self, (mover, command): Mover, mut partners: Vec<Partner>) -> Result<(), Stop> {
+        let (catalogue, system) = (&mut *self.catalogue, self.system);
+        let before = system.controls[self.control as usize];
+        let edges = [0, 1].map(|side| {
+            let port = system.ring_ports(mover.is_some())?[side];
+            let old = port.get(system.beside(self.control, mover).1);
+            Some(port.get(command.target)).filter(|new| *new != old)
+        });
+        let ((control, after), lead) = match mover {
+            Some(_) => (system.split(before, command.target), mover),
+            None if partners.is_empty() => ((command.target, 0), None),
             None => {
                 let first = partners.remove(0);
-                (command.target, Some(first.before), first.after)
+                ((command.target, first.after), Some(first.before))
             }
         };
         let spokes =
             command.spokes.iter().map(|access| Access { chosen: Vec::new(), ..access.clone() });
-        let effect = Effect {
-            control: new_control,
-            partners,
-            spokes: spokes.collect(),
-            edges: [0, 1].map(written),
-        };
-        let reaches = effect.control != control
+        let effect = Effect { control, partners, spokes: spokes.collect(), edges };
+        let reaches = control != before
             || !effect.partners.is_empty()
-            || effect.edges != [None; 2]
+            || edges != [None; 2]
             || effect.spokes.iter().any(|access| access.map.is_some());
-        let (count, size) = (self.effects.len(), tables::bytes(&effect.spokes));
-        let entry = self.effects.entry(effect);
-        let (number, leads) = (entry.index(), entry.or_default());
-        let mut bytes = 2 * size_of::<Entry>() + if number == count { 128 + size } else { 0 };
+        let (count, size) = (catalogue.effects.len(), tables::bytes(&effect.spokes));
+        let entry = catalogue.effects.entry(effect);
+        let (effect, leads) = (entry.index(), entry.or_default());
+        let mut bytes = 2 * size_of::<Entry>() + if effect == count { 128 + size } else { 0 };
         if let Some(lead) = lead.filter(|_| reaches && command.fault.is_none()) {
-            self.reaching.extend(leads.is_empty().then_some(number));
+            catalogue.reaching.extend(leads.is_empty().then_some(effect));
             bytes += (lead as usize).saturating_sub(leads.len()) / 8;
             leads.grow_and_insert(lead as usize);
         }
-        let (rule, fault) = (command.rule, command.fault.clone());
-        self.entries.entry(lead).or_default().push(Entry {
-            effect: number,
+        let (rule, by_control, fault) = (command.rule, mover.is_none(), command.fault.clone());
+        catalogue.entries.entry(lead).or_default().push(Entry {
+            effect,
             after,
             rule,
-            by_control: mover.is_none(),
+            by_control,
             fault,
         });
-        self.bytes += bytes;
-        Ok(meter.allocate(bytes)?)
-    }
-}
-
-fn commands(
-    control: u64,
-    mover: Option<Id>,
-    system: &mut System,
-    meter: &mut Meter,
-) -> Result<Rc<[Command]>, Stop> {
-    match (mover, &system.crowd.control) {
-        (Some(user), _) => {
-            let code = system.joined(control, system.users[user as usize]);
-            system.tables.commands(&system.crowd.user, code, meter)
-        }
-        (None, Some(process)) => system.tables.commands(process, control, meter),
-        (None, None) => Ok(Rc::default()),
+        catalogue.bytes += bytes;
+        Ok(self.meter.allocate(bytes)?)
     }
 }

@@ -1,22 +1,26 @@
 //! The least set of views that holds the initial ones and is closed under steps.
 
+use std::convert::Infallible;
+
 use itertools::Itertools;
 
-use super::catalogue::Catalogue;
+use super::catalogue::{Catalogue, Lister};
 use super::firing::After;
 use super::matcher::{Demands, Matcher};
 use super::row::{Id, Order, Row};
 use super::set::ViewSet;
 use super::system::System;
-use crate::network::claim::{self, Claim, MAX_SUBJECTS};
-use crate::network::derivation::Ending;
+use crate::network::claim::{Claim, MAX_SUBJECTS};
+use crate::network::derivation::{Conclusion, Ending};
 use crate::network::family::Crowd;
 use crate::network::meter::Meter;
 use crate::network::state::State;
+use crate::network::tables::Tables;
 use crate::verdict::Stop;
 
 pub struct Views {
     pub(super) system: System,
+    pub(super) tables: Tables,
     /// For each state of the controller, its steps.
     pub(super) catalogues: Vec<Catalogue>,
     pub(super) set: ViewSet,
@@ -40,21 +44,15 @@ pub struct Flaw {
     pub(super) ending: Ending,
 }
 
-pub enum Conclusion {
-    Closed,
-    Flawed(Flaw),
-    OutOfWork,
-}
-
 /// The arguments of a predicate: the index of its test, and for each a user or the controller.
-pub(super) type Tuple = (usize, Vec<Option<usize>>);
+type Tuple = (usize, Vec<Option<usize>>);
 
 impl Views {
     pub fn new(crowd: Crowd, size: usize, meter: Meter) -> Self {
         let system = System::new(crowd);
         let set = ViewSet::new(system.order(), size);
-        let (catalogues, parents, counts, visited) = Default::default();
-        Self { system, catalogues, set, parents, counts, visited, next: 0, is_busy: false, meter }
+        let (tables, catalogues, parents, counts, visited, next, is_busy) = Default::default();
+        Self { system, tables, catalogues, set, parents, counts, visited, next, is_busy, meter }
     }
 
     pub fn len(&self) -> usize {
@@ -64,7 +62,11 @@ impl Views {
     /// Adds views until there are no more, or the meter has counted `most_work`. With a claim, it
     /// also stops at a view that breaks one of its predicates or in which a rule fails. A call after
     /// the work ran out goes on from there.
-    pub fn close(&mut self, claim: Option<&Claim>, most_work: u64) -> Result<Conclusion, Stop> {
+    pub fn close(
+        &mut self,
+        claim: Option<&Claim>,
+        most_work: u64,
+    ) -> Result<Conclusion<Flaw>, Stop> {
         if !self.start(most_work)? {
             return Ok(Conclusion::OutOfWork);
         }
@@ -87,7 +89,7 @@ impl Views {
                 }
             }
         }
-        Ok(Conclusion::Closed)
+        Ok(Conclusion::Proved)
     }
 
     /// A number that grows whenever the view with this index may have gained a step.
@@ -158,20 +160,14 @@ impl Views {
     }
 
     /// Each way to give the nodes of a view to a predicate of `claim`.
-    pub(super) fn tuples(&self, claim: &Claim) -> Vec<Tuple> {
+    fn tuples(&self, claim: &Claim) -> Vec<Tuple> {
         let (Crowd { control, user, .. }, size) = (&self.system.crowd, self.set.size);
-        let nodes = control
-            .iter()
-            .map(|process| (size, process))
-            .chain((0..size).map(|index| (index, user)))
-            .collect_vec();
-        let mut tuples = Vec::new();
+        let users = (0..size).map(|index| (index, user));
+        let nodes = control.iter().map(|process| (size, process)).chain(users).collect_vec();
+        let (mut tuples, index) = (Vec::new(), |node| (node < size).then_some(node));
         for (number, test) in claim.tests.iter().enumerate() {
-            let Ok(()) = test.each_tuple::<std::convert::Infallible>(&nodes, &mut |tuple| {
-                tuples.push((
-                    number,
-                    tuple.iter().map(|node| (*node < size).then_some(*node)).collect(),
-                ));
+            let Ok(()) = test.each_tuple::<Infallible>(&nodes, &mut Vec::new(), &mut |tuple| {
+                tuples.push((number, tuple.iter().copied().map(index).collect()));
                 Ok(())
             });
         }
@@ -185,39 +181,35 @@ impl Views {
         found: &mut Vec<After>,
     ) -> Result<Option<Flaw>, Stop> {
         let view = self.set.row(index);
-        let control = view.control as usize;
-        self.catalogues[control].update(&view, &mut self.system, &mut self.meter)?;
+        let Self { system, tables, catalogues, meter, .. } = self;
+        let catalogue = &mut catalogues[view.control as usize];
+        if !catalogue.lists(&view) {
+            Lister { catalogue, control: view.control, system, tables, meter }.update()?;
+        }
         let stamp = self.stamp(index);
         let last_visit = std::mem::replace(&mut self.visited[index], stamp);
         // Only what a predicate asks of spokes can have changed since the first visit.
         let asks_again = |(claim, _): &(&Claim, _)| last_visit == 0 || self.may_ask_spokes(claim);
         if let Some((claim, tuples)) = claim.filter(asks_again)
-            && let Some((culprit, ending)) = self.breach(&view, claim, tuples)?
+            && let Some(flaw) = self.breach(index, claim, tuples)?
         {
-            return Ok(Some(Flaw { view: index, culprit, ending }));
+            return Ok(Some(flaw));
         }
-        let (system, set, mut fault) = (&self.system, &self.set, None);
-        let mut matcher = Matcher {
-            system,
-            catalogue: &self.catalogues[control],
-            views: Some(set),
-            meter: &mut self.meter,
-        };
-        matcher.steps(&view, &mut |firing| {
+        let Self { system, catalogues, set, meter, .. } = self;
+        let (catalogue, mut fault) = (&catalogues[view.control as usize], None);
+        Matcher { system, catalogue, views: Some(set), meter }.steps(&view, &mut |firing| {
             if let Some(what) = &firing.entry.fault {
-                let mover = firing.lead.filter(|_| !firing.entry.by_control);
-                fault.get_or_insert((mover, firing.entry.rule, what.clone()));
+                fault.get_or_insert((firing.mover(), firing.entry.rule, what.clone()));
                 return true;
             }
-            let after = firing.after(system, &self.catalogues[control], view.len);
+            let after = firing.after(system, catalogue, view.len);
             if after.known(system, view).is_none_or(|row| !set.keys.contains(&row.key(row.all()))) {
                 found.push(after);
             }
             true
         })?;
         if let (Some((culprit, rule, fault)), Some(_)) = (fault, claim) {
-            let (process, code) = self.system.node(&view, culprit);
-            let ending = Ending::Fault(State::new(process, code).blame(rule, fault));
+            let ending = Ending::Fault(system.state(&view, culprit).blame(rule, fault).into());
             return Ok(Some(Flaw { view: index, culprit, ending }));
         }
         for after in found.drain(..) {
@@ -236,48 +228,35 @@ impl Views {
         owner.spoke().is_some() && claim.tests.iter().any(|test| test.arguments_for(owner) > 0)
     }
 
-    /// The first node of a tuple in `view` that can break a predicate, and how.
-    pub(super) fn breach(
+    /// The first tuple in the view with this index that can break a predicate, and how.
+    fn breach(
         &mut self,
-        view: &Row,
+        index: usize,
         claim: &Claim,
         tuples: &[Tuple],
-    ) -> Result<Option<(Option<usize>, Ending)>, Stop> {
-        let mut tables = std::mem::take(&mut self.system.tables);
-        tables.focus(self.system.controls[view.control as usize]);
-        let (system, catalogue) = (&self.system, &self.catalogues[view.control as usize]);
-        let mut result = None;
+    ) -> Result<Option<Flaw>, Stop> {
+        let Self { system, tables, catalogues, set, meter, .. } = self;
+        let view = set.row(index);
+        let catalogue = &catalogues[view.control as usize];
+        tables.focus(system.controls[view.control as usize]);
         for (number, tuple) in tuples {
             let mut nodes = [(&system.crowd.user, 0); MAX_SUBJECTS];
-            nodes.iter_mut().zip(tuple).for_each(|(node, index)| *node = system.node(view, *index));
+            nodes.iter_mut().zip(tuple).for_each(|(node, user)| *node = system.node(&view, *user));
             let nodes = &nodes[..tuple.len()];
-            for breach in
-                tables.breaches((*number, &claim.tests[*number]), nodes, &mut self.meter)?.iter()
-            {
-                let variables = tuple.iter().zip(nodes).flat_map(|(index, (process, _))| {
-                    (0..process.0.spokes.len()).map(|variable| (*index, variable))
+            for breach in tables.breaches((*number, &claim.tests[*number]), nodes, meter)?.iter() {
+                let owners = tuple.iter().zip(nodes).flat_map(|(user, (process, _))| {
+                    (0..process.0.spokes.len()).map(|variable| (*user, variable))
                 });
-                let demands = Demands {
-                    accesses: &breach.spokes,
-                    owners: &variables.collect_vec(),
-                    exempt: 0,
-                };
-                let mut matcher =
-                    Matcher { system, catalogue, views: Some(&self.set), meter: &mut self.meter };
-                if result.is_none() && matcher.satisfy(view, &demands, &mut |_| true)? {
-                    let states = nodes
-                        .iter()
-                        .map(|(process, code)| State::new(process, *code))
-                        .collect_vec();
-                    let fault = breach
-                        .fault
-                        .clone()
-                        .map(|fault| Ending::Fault(claim::blame(&states, fault)));
-                    result = Some((tuple[0], fault.unwrap_or(Ending::Bad)));
+                let owners = &owners.collect_vec();
+                let demands = Demands { accesses: &breach.spokes, owners, exempt: 0 };
+                let mut matcher = Matcher { system, catalogue, views: Some(set), meter };
+                if matcher.satisfy(&view, &demands, &mut |_| true)? {
+                    let states = nodes.iter().map(State::of);
+                    let ending = Ending::of_predicate(breach.fault.clone(), states);
+                    return Ok(Some(Flaw { view: index, culprit: tuple[0], ending }));
                 }
             }
         }
-        self.system.tables = tables;
-        Ok(result)
+        Ok(None)
     }
 }

@@ -10,22 +10,15 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use itertools::Itertools;
+use itertools::{Itertools, iproduct};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::catalogue::Effect;
 use super::closure::Views;
-use super::row::{Id, Row};
+use super::row::Id;
 use crate::network::claim::Claim;
+use crate::network::derivation::Conclusion;
 use crate::verdict::Stop;
-
-pub enum Count {
-    /// No instance reaches a bad state.
-    Safe,
-    /// One with this many users seems to.
-    Reaches(usize),
-    OutOfWork,
-}
 
 /// A state of the controller, and those of some users in order.
 type Least = (Id, Vec<Id>);
@@ -39,26 +32,32 @@ struct Step<'a> {
 }
 
 /// Decides the predicates of `claim`, and whether a rule fails. `views` are of one unordered user,
-/// and closed. They only say which states to consider.
-pub fn count_backwards(views: &mut Views, claim: &Claim, most_work: u64) -> Result<Count, Stop> {
-    let Some(mut bad) = bad_states(views, claim, most_work)? else { return Ok(Count::OutOfWork) };
+/// and closed. They only say which states to consider. A flaw is the number of users of an
+/// instance that seems to reach a bad state.
+pub fn count_backwards(
+    views: &mut Views,
+    claim: &Claim,
+    most_work: u64,
+) -> Result<Conclusion<usize>, Stop> {
+    let Some(mut bad) = bad_states(views, claim, most_work)? else {
+        return Ok(Conclusion::OutOfWork);
+    };
     let Views { system, catalogues, set, parents, meter, .. } = views;
     let mut steps = FxHashMap::<u64, Vec<Step<'_>>>::default();
     for (catalogue, control) in catalogues.iter().zip(0..) {
-        for (lead, entry) in catalogue
-            .entries
-            .iter()
-            .flat_map(|(lead, entries)| entries.iter().map(move |entry| (lead, entry)))
-        {
-            let effect = catalogue.effect(entry.effect).0;
-            let partners = effect.partners.iter().map(|partner| (partner.before, partner.after));
-            let actors =
-                lead.map(|lead| (lead, entry.after)).into_iter().chain(partners).collect_vec();
-            meter.allocate(128)?;
-            if entry.fault.is_some() {
-                bad.push((control, actors.iter().map(|(before, _)| *before).sorted().collect()));
-            } else {
-                steps.entry(effect.control).or_default().push(Step { control, actors, effect });
+        for (lead, entries) in &catalogue.entries {
+            for entry in entries {
+                let effect = catalogue.effect(entry.effect).0;
+                let partners =
+                    effect.partners.iter().map(|partner| (partner.before, partner.after));
+                let actors = lead.iter().map(|&lead| (lead, entry.after)).chain(partners);
+                meter.allocate(128)?;
+                if entry.fault.is_some() {
+                    bad.push((control, actors.map(|(before, _)| before).sorted().collect()));
+                } else {
+                    let step = Step { control, actors: actors.collect(), effect };
+                    steps.entry(effect.control).or_default().push(step);
+                }
             }
         }
     }
@@ -74,19 +73,14 @@ pub fn count_backwards(views: &mut Views, claim: &Claim, most_work: u64) -> Resu
         meter.work(1 + known.len() as u64 / 4)?;
         meter.release(96 + 4 * users.len());
         if meter.spent() > most_work {
-            return Ok(Count::OutOfWork);
+            return Ok(Conclusion::OutOfWork);
         }
         if known.iter().any(|lower| is_above(&users, lower)) {
             continue;
         }
-        if users
-            .iter()
-            .copied()
-            .map(Some)
-            .chain([None])
-            .all(|user| initial.contains(&(control, user)))
-        {
-            return Ok(Count::Reaches(users.len()));
+        let starts = |user| initial.contains(&(control, user));
+        if starts(None) && users.iter().all(|user| starts(Some(*user))) {
+            return Ok(Conclusion::Flawed(users.len()));
         }
         let code = system.controls[control as usize];
         for step in steps.get(&code).into_iter().flatten() {
@@ -99,36 +93,24 @@ pub fn count_backwards(views: &mut Views, claim: &Claim, most_work: u64) -> Resu
             if step.control == control && map.is_none() && rest.len() == users.len() {
                 continue;
             }
-            let members = &catalogues[step.control as usize].members;
-            let image = |user: Id| {
-                map.map_or(system.users[user as usize], |map| {
-                    system.with_spoke(user, map[catalogues[step.control as usize].value(user)])
-                })
+            let catalogue = &catalogues[step.control as usize];
+            let image = |user: Id| match map {
+                Some(map) => system.with_spoke(user, map[catalogue.value(user)]),
+                None => system.users[user as usize],
             };
+            // The ways for `count` users that do not act to end in the state `code`.
             let sources = |(count, code): (usize, &u64)| {
-                members
-                    .iter()
-                    .copied()
-                    .filter(|user| image(*user) == *code)
-                    .collect_vec()
-                    .into_iter()
-                    .combinations_with_replacement(count)
+                let fitting = catalogue.members.iter().filter(|user| image(**user) == *code);
+                Vec::from_iter(fitting.copied()).into_iter().combinations_with_replacement(count)
             };
-            for others in rest
-                .iter()
-                .dedup_with_count()
-                .map(sources)
-                .collect_vec()
-                .into_iter()
-                .multi_cartesian_product()
-            {
+            for others in rest.iter().dedup_with_count().map(sources).multi_cartesian_product() {
                 let actors = step.actors.iter().map(|(before, _)| *before);
                 let before =
                     others.into_iter().flatten().chain(actors).sorted_unstable().collect_vec();
-                meter.work(1 + (before.len() + members.len()) as u64 / 8)?;
+                meter.work(1 + (before.len() + catalogue.members.len()) as u64 / 8)?;
                 meter.allocate(96 + 4 * before.len())?;
                 if meter.spent() > most_work {
-                    return Ok(Count::OutOfWork);
+                    return Ok(Conclusion::OutOfWork);
                 }
                 queue.push(Reverse((before.len(), (step.control, before))));
             }
@@ -137,7 +119,7 @@ pub fn count_backwards(views: &mut Views, claim: &Claim, most_work: u64) -> Resu
         known.retain(|higher| !is_above(higher, &users));
         known.push(users);
     }
-    Ok(Count::Safe)
+    Ok(Conclusion::Proved)
 }
 
 /// Whether `higher` has each user of `lower`, at least as often. Both are in order.
@@ -147,45 +129,27 @@ fn is_above(higher: &[Id], lower: &[Id]) -> bool {
         && lower.iter().all(|wanted| rest.find(|user| *user >= wanted) == Some(wanted))
 }
 
-/// The least states that break a predicate, unless listing them takes more than `most_work`.
-fn bad_states(
-    views: &mut Views,
-    claim: &Claim,
-    most_work: u64,
-) -> Result<Option<Vec<Least>>, Stop> {
-    let mut tables = std::mem::take(&mut views.system.tables);
-    let Views { system, catalogues, meter, .. } = views;
-    let (control_type, user_type) = (
-        system.crowd.control.as_ref().map(|process| process.program().id),
-        system.crowd.user.program().id,
-    );
+/// The least states that break a predicate, unless listing them takes more work than `most`.
+fn bad_states(views: &mut Views, claim: &Claim, most: u64) -> Result<Option<Vec<Least>>, Stop> {
+    let Views { system, tables, catalogues, meter, .. } = views;
     let mut bad = Vec::new();
     for ((catalogue, control), test) in
-        catalogues.iter().zip(0..).cartesian_product(claim.tests.iter().enumerate())
+        iproduct!(catalogues.iter().zip(0..), claim.tests.iter().enumerate())
     {
         tables.focus(system.controls[control as usize]);
+        let users = catalogue.members.iter().copied().map(Some);
+        let everyone = users.chain(system.crowd.control.iter().map(|_| None));
         let options = test.1.subjects.iter().map(|(id, _)| {
-            let users = catalogue.members.iter().copied().filter(|_| *id == user_type).map(Some);
-            users.chain((Some(*id) == control_type).then_some(None)).collect_vec()
+            let fits = |node: &_| system.beside(control, *node).0.program().id == *id;
+            everyone.clone().filter(fits).collect_vec()
         });
-        for tuple in options
-            .multi_cartesian_product()
-            .filter(|tuple| tuple.iter().filter(|node| node.is_none()).count() <= 1)
-        {
-            if meter.spent() > most_work {
+        for tuple in options.multi_cartesian_product() {
+            if meter.spent() > most {
                 return Ok(None);
             }
-            let mut row = Row::empty(system.order(), control);
-            row.users
-                .iter_mut()
-                .zip(&tuple)
-                .for_each(|(user, node)| *user = node.unwrap_or_default());
-            let nodes = tuple
-                .iter()
-                .enumerate()
-                .map(|(index, node)| system.node(&row, node.map(|_| index)))
-                .collect_vec();
-            if !tables.breaches(test, &nodes, meter)?.is_empty() {
+            let nodes = tuple.iter().map(|node| system.beside(control, *node)).collect_vec();
+            let controllers = tuple.iter().filter(|node| node.is_none()).count();
+            if controllers <= 1 && !tables.breaches(test, &nodes, meter)?.is_empty() {
                 meter.allocate(128)?;
                 bad.push((control, tuple.into_iter().flatten().sorted().collect()));
             }

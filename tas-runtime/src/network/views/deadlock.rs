@@ -12,18 +12,18 @@ use petgraph::graphmap::DiGraphMap;
 use petgraph::visit::{Dfs, Reversed, Walker};
 use rustc_hash::FxHashSet;
 
-use super::closure::{Conclusion, Flaw, Views};
+use super::closure::{Flaw, Views};
 use super::matcher::Matcher;
-use super::row::{HOLE, Id, MAX_ROW, Order, Row};
+use super::row::{Id, MAX_ROW, Order, Row};
 use super::set::ViewSet;
 use super::system::System;
-use crate::network::derivation::Ending;
+use crate::network::derivation::{Conclusion, Ending};
 use crate::network::spokes::Access;
 use crate::verdict::Unknown;
 
 impl Views {
     /// Whether the views, which are closed, rule out a deadlock.
-    pub fn rule_out_deadlock(&mut self, most_work: u64) -> Result<Conclusion, Unknown> {
+    pub fn rule_out_deadlock(&mut self, most_work: u64) -> Result<Conclusion<Flaw>, Unknown> {
         let mut stuck = self.narrow(None)?;
         loop {
             let fewer = self.narrow(Some(&stuck))?;
@@ -33,48 +33,40 @@ impl Views {
             stuck = fewer;
         }
         let Some(view) = stuck.keys.first().and_then(|key| self.set.keys.get_index_of(key)) else {
-            return Ok(Conclusion::Closed);
+            return Ok(Conclusion::Proved);
         };
-        let (system, mut fatal) = (&self.system, stuck);
-        let mut size_before = 0;
+        let Self { system, catalogues, set, parents, meter, .. } = self;
+        let (mut fatal, mut size_before) = (stuck, 0);
         while std::mem::replace(&mut size_before, fatal.len()) < fatal.len() {
-            for (index, row) in (0..self.set.len()).map(|index| (index, self.set.row(index))).rev()
-            {
-                if self.meter.spent() > most_work {
+            for index in (0..set.len()).rev() {
+                if meter.spent() > most_work {
                     return Ok(Conclusion::OutOfWork);
                 }
-                let mut is_fatal = fatal.keys.contains(&self.set.keys[index]);
+                let (row, mut is_fatal) = (set.row(index), fatal.keys.contains(&set.keys[index]));
                 if !is_fatal {
-                    let catalogue = &self.catalogues[row.control as usize];
-                    let mut matcher = Matcher {
-                        system,
-                        catalogue,
-                        views: Some(&self.set),
-                        meter: &mut self.meter,
-                    };
-                    matcher.steps(&row, &mut |firing| {
-                        let after = || {
-                            firing
-                                .after(system, catalogue, firing.row.len)
-                                .known(system, firing.row)
-                        };
-                        is_fatal = is_fatal || after().is_some_and(|after| fatal.allows(&after));
-                        is_fatal
-                    })?;
+                    let catalogue = &catalogues[row.control as usize];
+                    Matcher { system, catalogue, views: Some(set), meter }.steps(
+                        &row,
+                        &mut |step| {
+                            let after = || step.applied_to(step.row, system, catalogue);
+                            is_fatal =
+                                is_fatal || after().is_some_and(|after| fatal.allows(&after));
+                            is_fatal
+                        },
+                    )?;
                 }
-                if is_fatal && self.parents[index].is_none() {
+                if is_fatal && parents[index].is_none() {
                     return Ok(Conclusion::Flawed(Flaw {
                         view,
                         culprit: Some(0),
                         ending: Ending::Stuck,
                     }));
-                }
-                if is_fatal {
-                    fatal.insert(&row, &mut self.meter)?;
+                } else if is_fatal {
+                    fatal.insert(&row, meter)?;
                 }
             }
         }
-        Ok(Conclusion::Closed)
+        Ok(Conclusion::Proved)
     }
 
     /// The views that can be in a deadlock whose views are all `among` those given, or among all.
@@ -84,7 +76,9 @@ impl Views {
         let mut stuck = among.like();
         for row in among.rows() {
             let is_placed = |user: &Id| {
-                on_rings.as_ref().is_none_or(|users| users.contains(&(row.control, *user)))
+                on_rings
+                    .as_ref()
+                    .is_none_or(|places| places.contains(&(row.control, Place::User(*user))))
             };
             let catalogue = &self.catalogues[row.control as usize];
             let mut matcher = Matcher { system, catalogue, views: None, meter: &mut meter };
@@ -128,11 +122,7 @@ fn can_be_stuck<'a>(
         if row.len == MAX_ROW {
             return Ok(true);
         }
-        for mut longer in row
-            .gaps()
-            .map(|gap| row.with(HOLE, gap))
-            .filter(|longer| longer.is_spoke(lead, variable, row.len))
-        {
+        for mut longer in row.with_open_spoke(lead, variable) {
             for user in among.fillers(&longer, None) {
                 longer.users[row.len] = user;
                 let value = matcher.catalogue.value(user);
@@ -166,28 +156,24 @@ enum Place {
     End,
 }
 
-/// The states of the head and of a user such that a chain of neighbours leads from the head through
-/// that user back to the head.
-fn on_closed_rings(system: &System, views: &ViewSet) -> FxHashSet<(Id, Id)> {
+/// The states of the head, each with the places through which a chain of neighbours leads from the
+/// head back to the head.
+fn on_closed_rings(system: &System, views: &ViewSet) -> FxHashSet<(Id, Place)> {
     let mut graph = DiGraphMap::<(Id, Place), ()>::new();
     for row in views.rows() {
         let mut join = |from, to| graph.add_edge((row.control, from), (row.control, to), ());
         let user = |position: usize| (position < row.len).then(|| Place::User(row.users[position]));
         for position in (0..=row.len).filter(|position| row.is_adjacent(*position)) {
-            join(
-                user(position.wrapping_sub(1)).unwrap_or(Place::Start),
-                user(position).unwrap_or(Place::End),
-            );
+            let before = user(position.wrapping_sub(1)).unwrap_or(Place::Start);
+            join(before, user(position).unwrap_or(Place::End));
         }
         if let (1, Some([left, right])) = (row.len, system.edges(&row, Some(0))) {
-            let sides = [
-                (Place::Edge(left), Place::User(row.users[0])),
-                (Place::User(row.users[0]), Place::Edge(right)),
-            ];
-            for (side, (from, to)) in sides.into_iter().enumerate() {
-                if !row.is_adjacent(side) {
-                    join(from, to);
-                }
+            let only = Place::User(row.users[0]);
+            if !row.is_adjacent(0) {
+                join(Place::Edge(left), only);
+            }
+            if !row.is_adjacent(1) {
+                join(only, Place::Edge(right));
             }
         }
     }
@@ -196,9 +182,5 @@ fn on_closed_rings(system: &System, views: &ViewSet) -> FxHashSet<(Id, Id)> {
     forward.stack.extend(heads);
     backward.stack.extend(graph.nodes().filter(|(_, place)| *place == Place::End));
     let reached: FxHashSet<_> = forward.iter(&graph).collect();
-    let both = backward.iter(Reversed(&graph)).filter(|node| reached.contains(node));
-    both.filter_map(
-        |(head, place)| if let Place::User(user) = place { Some((head, user)) } else { None },
-    )
-    .collect()
+    backward.iter(Reversed(&graph)).filter(|node| reached.contains(node)).collect()
 }

@@ -2,7 +2,7 @@
 
 use super::catalogue::{Catalogue, Effect, Entry};
 use super::row::{MAX_ROW, Order, Row};
-use super::system::{System, write};
+use super::system::System;
 
 /// The most partners of a step.
 pub const MAX_PARTNERS: usize = 3;
@@ -11,6 +11,7 @@ pub const MAX_PARTNERS: usize = 3;
 pub type Cast = [Option<usize>; MAX_PARTNERS];
 
 /// A step of a row, which starts with the users of the view.
+#[derive(Clone, Copy)]
 pub struct Firing<'a> {
     pub row: Row,
     pub lead: Option<usize>,
@@ -27,6 +28,11 @@ pub struct After {
 }
 
 impl Firing<'_> {
+    /// The user whose rule it is, or none for the controller.
+    pub fn mover(&self) -> Option<usize> {
+        self.lead.filter(|_| !self.entry.by_control)
+    }
+
     /// The states afterwards of the controller and of the first `count` users.
     pub fn after(&self, system: &System, catalogue: &Catalogue, count: usize) -> After {
         let Self { row, lead, effect, .. } = self;
@@ -54,6 +60,12 @@ impl Firing<'_> {
         after
     }
 
+    /// `row`, which has the first users of the step's row, after the step. It is none if a state in
+    /// it is in no view.
+    pub fn applied_to(&self, row: Row, system: &System, catalogue: &Catalogue) -> Option<Row> {
+        self.after(system, catalogue, row.len).known(system, row)
+    }
+
     /// Lets the neighbours of the mover on a ring see what it wrote.
     fn write_edges(&self, system: &System, after: &mut After) {
         let row = &self.row;
@@ -73,7 +85,7 @@ impl Firing<'_> {
                 } else {
                     &mut after.control
                 };
-                *code = write(ports[1 - side], *code, value);
+                *code = ports[1 - side].write(*code, value, true);
             }
         }
     }

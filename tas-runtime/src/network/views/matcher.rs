@@ -15,11 +15,14 @@ use crate::network::meter::Meter;
 use crate::network::spokes::Access;
 use crate::verdict::Unknown;
 
+/// The user that has some spokes, or none for the controller, and its `spokes` variable.
+type Owner = (Option<usize>, usize);
+
 /// Conditions on spokes.
 pub struct Demands<'a> {
     pub accesses: &'a [Access],
-    /// For each access, the user that has the spokes, or none for the controller, and the variable.
-    pub owners: &'a [(Option<usize>, usize)],
+    /// For each access, whose spokes it is about.
+    pub owners: &'a [Owner],
     /// One bit for each user that the conditions are not about.
     pub exempt: u32,
 }
@@ -32,15 +35,13 @@ pub struct Matcher<'a> {
     pub meter: &'a mut Meter,
 }
 
+/// Hears of a step, and says whether one row for it is enough.
+type Accept<'a, 'f> = dyn FnMut(&Firing<'a>) -> bool + 'f;
 type Found = Result<bool, Unknown>;
 
 impl<'a> Matcher<'a> {
     /// Offers the steps that can change `view` to `accept`.
-    pub fn steps(
-        &mut self,
-        view: &Row,
-        accept: &mut dyn FnMut(&Firing<'a>) -> bool,
-    ) -> Result<(), Unknown> {
+    pub fn steps(&mut self, view: &Row, accept: &mut Accept<'a, '_>) -> Result<(), Unknown> {
         let catalogue = self.catalogue;
         for lead in (0..view.len).map(Some).chain([None]) {
             let Some(entries) = catalogue.entries.get(&lead.map(|index| view.users[index])) else {
@@ -66,11 +67,9 @@ impl<'a> Matcher<'a> {
                     }
                     'fillers: for user in views.fillers(&row, Some(leads)) {
                         row.users[view.len] = user;
-                        for entry in catalogue.entries[&Some(user)]
-                            .iter()
-                            .filter(|entry| entry.effect == number)
-                        {
-                            if entry.fault.is_none()
+                        for entry in &catalogue.entries[&Some(user)] {
+                            if entry.effect == number
+                                && entry.fault.is_none()
                                 && self
                                     .complete(Firing { row, lead, cast, entry, effect }, accept)?
                             {
@@ -103,11 +102,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// Places the remaining partners and the witnesses, until `accept` takes the result.
-    fn complete(
-        &mut self,
-        mut firing: Firing<'a>,
-        accept: &mut dyn FnMut(&Firing<'a>) -> bool,
-    ) -> Found {
+    fn complete(&mut self, mut firing: Firing<'a>, accept: &mut Accept<'a, '_>) -> Found {
         self.meter.tick()?;
         let Firing { row, lead, cast, entry, effect } = firing;
         for (number, partner) in effect.partners.iter().enumerate() {
@@ -160,11 +155,7 @@ impl<'a> Matcher<'a> {
                 if row.len == MAX_ROW {
                     return Ok(accept(row));
                 }
-                for gap in row.gaps() {
-                    let mut longer = row.with(HOLE, gap);
-                    if !longer.is_spoke(owner, variable, row.len) {
-                        continue;
-                    }
+                for mut longer in row.with_open_spoke(owner, variable) {
                     for user in views.fillers(&longer, None) {
                         if values.contains(self.catalogue.value(user)) {
                             longer.users[row.len] = user;
@@ -189,13 +180,7 @@ impl<'a> Matcher<'a> {
     }
 
     /// Whether some spoke in `row` that is not exempt has one of `values`.
-    fn has(
-        &self,
-        row: &Row,
-        exempt: u32,
-        (owner, variable): (Option<usize>, usize),
-        values: &FixedBitSet,
-    ) -> bool {
+    fn has(&self, row: &Row, exempt: u32, (owner, variable): Owner, values: &FixedBitSet) -> bool {
         (0..row.len).any(|index| {
             exempt >> index & 1 == 0
                 && values.contains(self.catalogue.value(row.users[index]))

@@ -22,6 +22,6 @@ mod row;
 mod set;
 mod system;
 
-pub(super) use closure::{Conclusion, Views};
-pub(super) use counting::{Count, count_backwards};
+pub(super) use closure::Views;
+pub(super) use counting::count_backwards;
 pub(super) use row::MAX_VIEW;

@@ -47,25 +47,15 @@ pub struct Gap {
 
 impl Row {
     pub fn empty(order: Order, control: Id) -> Self {
-        Self {
-            order,
-            control,
-            len: 0,
-            users: [0; MAX_ROW],
-            indices: [0, 1, 2, 3, 4, 5, 6, 7],
-            adjacent: 0,
-        }
+        let (users, indices) = ([0; MAX_ROW], [0, 1, 2, 3, 4, 5, 6, 7]);
+        Self { order, control, len: 0, users, indices, adjacent: 0 }
     }
 
     pub fn from_key(order: Order, size: usize, key: Key) -> Self {
         let mut row = Self::empty(order, key.2 & HOLE);
         (row.len, row.adjacent) = (size, (key.2 >> 24) as u16);
-        row.users[..MAX_VIEW].copy_from_slice(&[
-            key.0 as Id,
-            (key.0 >> 32) as Id,
-            key.1 as Id,
-            (key.1 >> 32) as Id,
-        ]);
+        let users = [key.0 as Id, (key.0 >> 32) as Id, key.1 as Id, (key.1 >> 32) as Id];
+        row.users[..MAX_VIEW].copy_from_slice(&users);
         row
     }
 
@@ -137,6 +127,16 @@ impl Row {
         self.adjacent = below | adjacent << position | (self.adjacent ^ below) << 1;
         self.len += 1;
         self
+    }
+
+    /// The rows with one more user, a [`HOLE`], that `owner` has in this `spokes` variable.
+    pub fn with_open_spoke(
+        self,
+        owner: Option<usize>,
+        variable: usize,
+    ) -> impl Iterator<Item = Self> {
+        let longer = self.gaps().map(move |gap| self.with(HOLE, gap));
+        longer.filter(move |longer| longer.is_spoke(owner, variable, self.len))
     }
 
     /// Whether the user `other` is among the spokes that `owner` has in its variable with this

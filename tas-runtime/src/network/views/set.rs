@@ -6,6 +6,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::row::{HOLE, Id, Key, Order, Row};
 use crate::network::meter::Meter;
+use crate::network::state::members;
 use crate::verdict::Unknown;
 
 pub struct ViewSet {
@@ -68,7 +69,11 @@ impl ViewSet {
 
     /// The states that the last user of `row`, a [`HOLE`], can have so that all its views are in the
     /// set. With `among`, only those that are in there too.
-    pub fn fillers<'a>(&'a self, row: &Row, among: Option<&'a FixedBitSet>) -> Fillers<'a> {
+    pub fn fillers<'a>(
+        &'a self,
+        row: &Row,
+        among: Option<&'a FixedBitSet>,
+    ) -> impl Iterator<Item = Id> + use<'a> {
         let mut sets: Vec<_> = among.map(FixedBitSet::as_slice).into_iter().collect();
         for mask in 1 << (row.len - 1)..=row.all() {
             if mask.count_ones() as usize == self.size {
@@ -76,31 +81,9 @@ impl ViewSet {
             }
         }
         let words = sets.iter().map(|set| set.len()).min().unwrap_or(0);
-        Fillers { sets, words, next_word: 0, word: 0 }
-    }
-}
-
-/// The intersection of some sets of states, found a word at a time.
-pub struct Fillers<'a> {
-    sets: Vec<&'a [Block]>,
-    words: usize,
-    next_word: usize,
-    word: Block,
-}
-
-impl Iterator for Fillers<'_> {
-    type Item = Id;
-
-    fn next(&mut self) -> Option<Id> {
-        while self.word == 0 {
-            if self.next_word == self.words {
-                return None;
-            }
-            self.word = self.sets.iter().fold(Block::MAX, |word, set| word & set[self.next_word]);
-            self.next_word += 1;
-        }
-        let bit = self.word.trailing_zeros();
-        self.word &= self.word - 1;
-        Some((self.next_word as Id - 1) * Block::BITS + bit)
+        (0..words).flat_map(move |at| {
+            let common = sets.iter().fold(Block::MAX, |word, set| word & set[at]);
+            members(common as u64).map(move |bit| at as Id * Block::BITS + bit as Id)
+        })
     }
 }

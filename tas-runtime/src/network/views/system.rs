@@ -7,9 +7,11 @@ use rustc_hash::FxBuildHasher;
 
 use super::row::{HOLE, Id, Order, Row};
 use crate::local::Variable;
-use crate::network::family::{Crowd, Medium};
+use crate::network::family::Crowd;
+use crate::network::instance::Medium;
 use crate::network::meter::Meter;
 use crate::network::process::Process;
+use crate::network::state::State;
 use crate::network::tables::Tables;
 use crate::verdict::Unknown;
 
@@ -20,15 +22,12 @@ pub struct System {
     pub users: IndexSet<u64, FxBuildHasher>,
     /// The index of the user's variable that is a spoke.
     spoke: Option<usize>,
-    pub tables: Tables,
 }
 
 impl System {
     pub fn new(crowd: Crowd) -> Self {
-        let has_spokes = matches!(crowd.medium, Medium::Star | Medium::Clique | Medium::Line);
-        let spoke = crowd.user.ports().next().filter(|_| has_spokes);
-        let (controls, users, tables) = Default::default();
-        Self { crowd, controls, users, spoke, tables }
+        let spoke = crowd.user.ports().next().filter(|_| crowd.medium.has_spokes());
+        Self { crowd, controls: IndexSet::default(), users: IndexSet::default(), spoke }
     }
 
     pub fn order(&self) -> Order {
@@ -47,19 +46,17 @@ impl System {
         checked(self.users.insert_full(code).0)
     }
 
-    /// The id of the value on the spoke of `user`, in the tables' current focus.
-    pub fn meet(&mut self, user: Id, meter: &mut Meter) -> Result<Option<usize>, Unknown> {
-        let Some(port) = self.spoke.map(|spoke| &self.crowd.user.variables()[spoke]) else {
-            return Ok(None);
-        };
-        let value = port.domain.view(port.get(self.users[user as usize]), true);
-        self.tables.meet(value, &port.domain, meter).map(Some)
+    /// The id of the value on the spoke of `user`, in the tables' current focus. Without spokes it is 0.
+    pub fn meet(&self, user: Id, tables: &mut Tables, meter: &mut Meter) -> Result<usize, Unknown> {
+        let Some(spoke) = self.spoke else { return Ok(0) };
+        let port = &self.crowd.user.variables()[spoke];
+        tables.meet(port.view(self.users[user as usize], true), &port.domain, meter)
     }
 
     /// The code of the state `user` after others have written `value` to its spoke.
     pub fn with_spoke(&self, user: Id, value: u64) -> u64 {
         let code = self.users[user as usize];
-        self.spoke.map_or(code, |spoke| write(&self.crowd.user.variables()[spoke], code, value))
+        self.spoke.map_or(code, |spoke| self.crowd.user.variables()[spoke].write(code, value, true))
     }
 
     /// The registers as variables of the leader and of a user.
@@ -72,7 +69,7 @@ impl System {
     }
 
     /// The code of a user as its rules see it, beside the controller in the state `control`.
-    pub fn joined(&self, control: u64, user: u64) -> u64 {
+    fn joined(&self, control: u64, user: u64) -> u64 {
         if !matches!(self.crowd.medium, Medium::Memory(_)) {
             return user;
         }
@@ -88,11 +85,18 @@ impl System {
 
     /// The process and the code of the user of `row` with this index, or of its controller.
     pub fn node(&self, row: &Row, index: Option<usize>) -> (&Process, u64) {
-        let control = self.controls[row.control as usize];
-        match index {
-            Some(index) => {
-                (&self.crowd.user, self.joined(control, self.users[row.users[index] as usize]))
-            }
+        self.beside(row.control, index.map(|index| row.users[index]))
+    }
+
+    pub fn state(&self, row: &Row, index: Option<usize>) -> State {
+        State::of(&self.node(row, index))
+    }
+
+    /// The process and the code of a user beside the controller in the state `control`, or for that controller.
+    pub fn beside(&self, control: Id, user: Option<Id>) -> (&Process, u64) {
+        let control = self.controls[control as usize];
+        match user {
+            Some(user) => (&self.crowd.user, self.joined(control, self.users[user as usize])),
             None => (self.crowd.control.as_ref().unwrap_or(&self.crowd.user), control),
         }
     }
@@ -108,7 +112,7 @@ impl System {
     /// On a ring, the values of a node's left and right edges, both as their right ends see them.
     pub fn edges(&self, row: &Row, index: Option<usize>) -> Option<[u64; 2]> {
         let ([left, right], code) = (self.ring_ports(index.is_some())?, self.node(row, index).1);
-        Some([left.get(code), right.domain.view(right.get(code), true)])
+        Some([left.get(code), right.view(code, true)])
     }
 
     /// Whether the nodes that are next to each other in `row` agree on their edge.
@@ -120,11 +124,6 @@ impl System {
             at(position.wrapping_sub(1)).map(|edges| edges[1]) == at(position).map(|edges| edges[0])
         })
     }
-}
-
-/// The state `code` after the other end of `port` has written `value`.
-pub fn write(port: &Variable, code: u64, value: u64) -> u64 {
-    port.set(code, port.domain.view(value, true))
 }
 
 fn checked(id: usize) -> Result<Id, Unknown> {
