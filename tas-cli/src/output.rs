@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anstyle::{AnsiColor, Style};
 use indicatif::{ProgressBar, ProgressStyle};
-use tas_runtime::evidence::{self, Evidence};
+use tas_runtime::__private::{Evidence, describe};
 use tas_runtime::{Error, Verdict};
 
 use crate::failure::Failure;
@@ -78,7 +78,7 @@ pub fn print_outcome<P: Evidence, C: Evidence>(
 ) {
     match outcome {
         Ok(verdict) => {
-            let (style, text) = (Status::of(outcome).style(), evidence::describe(verdict));
+            let (style, text) = (Status::of(outcome).style(), describe(verdict));
             let (word, rest) = text.split_at(verdict.word().len());
             print(format_args!("{subject} {style}{word}{style:#}{rest}"));
         }
@@ -91,11 +91,17 @@ pub fn conclude<P: Evidence, C: Evidence>(
     subject: &str,
     check: impl FnOnce() -> Result<Verdict<P, C>, Error>,
 ) -> Status {
-    let progress = progress(1).with_message(subject.to_owned());
-    let outcome = check();
-    progress.finish_and_clear();
+    let outcome = working(subject, check);
     print_outcome(subject, &outcome);
     Status::of(&outcome)
+}
+
+/// Shows that work on `subject` goes on while `compute` runs.
+pub fn working<T>(subject: impl Display, compute: impl FnOnce() -> T) -> T {
+    let progress = progress(1).with_message(subject.to_string());
+    let result = compute();
+    progress.finish_and_clear();
+    result
 }
 
 pub fn error(message: impl Display) {

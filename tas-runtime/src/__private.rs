@@ -1,10 +1,11 @@
-//! What the expansion of `tas!` names. This is not a public interface.
+//! What the expansion of `tas!` and the command name. This is not a public interface.
 
 use std::sync::OnceLock;
 use std::time::Duration;
 
 use tas_model::{Declaration, Environment};
 
+pub use crate::evidence::{Evidence, describe};
 use crate::model::{Automaton, Replacement};
 pub use crate::testing::{Expect, conclude};
 use crate::{DeadRules, Error, Options, Proof, Solutions, Verdict};

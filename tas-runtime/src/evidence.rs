@@ -3,9 +3,11 @@
 use std::fmt::Display;
 
 use itertools::{Either, Itertools};
-pub use tas_model::trace::{Explanation, Reason};
+pub(crate) use tas_model::trace::{Explanation, Reason};
 
-use crate::{DeadRules, Difference, Proof, Trace, Verdict, network, protocol};
+use crate::{
+    Abstraction, DeadRules, Difference, Obstacle, Proof, Trace, Verdict, network, protocol,
+};
 
 /// A proof or a counterexample.
 pub trait Evidence: Display {
@@ -54,7 +56,7 @@ fn explain_network(trace: &network::Trace) -> Explanation {
 }
 
 /// The run that backs a verdict, if a run does.
-pub fn run_of<P: Evidence, C: Evidence>(verdict: &Verdict<P, C>) -> Option<Run<'_>> {
+pub(crate) fn run_of<P: Evidence, C: Evidence>(verdict: &Verdict<P, C>) -> Option<Run<'_>> {
     match verdict {
         Verdict::Holds(proof) => proof.run(),
         Verdict::Violated(counterexample) => counterexample.run(),
@@ -76,7 +78,39 @@ pub fn describe<P: Evidence, C: Evidence>(verdict: &Verdict<P, C>) -> String {
     }
 }
 
+impl<P: Evidence, C: Evidence> Verdict<P, C> {
+    /// The proof.
+    ///
+    /// # Panics
+    ///
+    /// On any other verdict. The message shows it as a generated test would.
+    #[track_caller]
+    pub fn expect_holds(self) -> P {
+        match self {
+            Self::Holds(proof) => proof,
+            other => panic!("expected a proof, but the verdict is {}", describe(&other)),
+        }
+    }
+
+    /// The counterexample.
+    ///
+    /// # Panics
+    ///
+    /// On any other verdict. The message shows it as a generated test would.
+    #[track_caller]
+    pub fn expect_violated(self) -> C {
+        match self {
+            Self::Violated(counterexample) => counterexample,
+            other => panic!("expected a violation, but the verdict is {}", describe(&other)),
+        }
+    }
+}
+
 impl Evidence for Proof {}
+
+impl Evidence for Abstraction {}
+
+impl Evidence for Obstacle {}
 
 impl Evidence for DeadRules {}
 

@@ -10,8 +10,7 @@ mod check;
 mod claims;
 pub mod conform;
 mod engine;
-#[doc(hidden)]
-pub mod evidence;
+mod evidence;
 pub mod format;
 mod limits;
 mod local;
