@@ -9,9 +9,7 @@ use crate::{Outcome, files};
 
 pub fn run(file: &Path, options: &Options) -> Outcome {
     let (module, subject) = (files::read(file)?, file.display());
-    let progress = output::progress(1).with_message(subject.to_string());
-    let outcome = module.find_abstraction(options);
-    progress.finish_and_clear();
+    let outcome = output::working(&subject, || module.find_abstraction(options));
     let status = Status::of(&outcome);
     match outcome {
         Ok(Verdict::Holds(found)) => {

@@ -183,6 +183,6 @@ pub enum Kind {
 }
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
-    let duration = text.parse().ok().and_then(|it| Duration::try_from_secs_f64(it).ok());
+    let duration = text.parse().ok().and_then(|number| Duration::try_from_secs_f64(number).ok());
     duration.ok_or("expected a number of seconds, such as 30 or 0.5")
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, mpsc};
 
 use itertools::Itertools;
-use tas_runtime::model::{Claim, ClaimKind, nearest};
+use tas_runtime::model::{Claim, ClaimKind};
 use tas_runtime::{Automaton, Checker};
 
 use crate::arguments::{Check, Kind};
@@ -77,9 +77,7 @@ fn select(
     for name in properties {
         let named = claims().filter(|claim| is_named(claim, name)).collect_vec();
         if named.is_empty() {
-            let nearest = nearest(name, claims().map(|claim| claim.name.as_str()));
-            let nearest = nearest.map(String::from);
-            return Err(Failure::UnknownProperty { name: name.clone(), nearest });
+            return Err(Failure::unknown_property(name, claims()));
         } else if !named.into_iter().any(has_kind) {
             return Err(Failure::OtherKind(name.clone()));
         }
@@ -102,7 +100,7 @@ fn select(
 
 /// The reader numbers the properties that share a name, so `p` also selects `p.2` and `p.3`.
 fn is_named(claim: &Claim, name: &str) -> bool {
-    let is_number = |suffix: &str| suffix.chars().all(|it| it == '.' || it.is_ascii_digit());
+    let is_number = |suffix: &str| suffix.chars().all(|char| char == '.' || char.is_ascii_digit());
     let suffix = claim.name.strip_prefix(name);
     suffix.is_some_and(|suffix| suffix.is_empty() || suffix.starts_with('.') && is_number(suffix))
 }

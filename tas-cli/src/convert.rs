@@ -39,9 +39,9 @@ pub fn draw(file: &Path, to: Option<&Path>) -> Outcome {
         return Ok(Status::Proved);
     };
     let destination = Destination::new(to, [file])?;
-    let picture = match to.extension().map(|it| it.to_ascii_lowercase()) {
-        Some(it) if it == "svg" => picture::svg(&files::read(file)?)?,
-        Some(it) if it == "dot" || it == "gv" => picture::dot(&files::read(file)?),
+    let picture = match to.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("svg") => picture::svg(&files::read(file)?)?,
+        Some("dot" | "gv") => picture::dot(&files::read(file)?),
         _ => return Err(Failure::PictureFormat(to.into())),
     };
     destination.write(&picture)?;

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use itertools::Itertools;
 use tas_runtime::format::{ReadError, WriteError};
-use tas_runtime::model::ModelError;
+use tas_runtime::model::{Claim, ModelError, nearest};
 use tas_runtime::picture::TooLarge;
 
 #[derive(Debug, thiserror::Error)]
@@ -14,6 +14,8 @@ pub enum Failure {
     Read(#[from] ReadError),
     #[error("cannot write {0}: {1}")]
     Write(PathBuf, io::Error),
+    #[error("cannot write {0}: {1}")]
+    Refused(PathBuf, Refusal),
     #[error("cannot print: {0}")]
     Print(io::Error),
     #[error("{0} must end in .svg or .dot")]
@@ -34,4 +36,25 @@ pub enum Failure {
     NothingChecked,
     #[error(transparent)]
     Threads(#[from] rayon_core::ThreadPoolBuildError),
+}
+
+/// Why a path is not written to.
+#[derive(Debug, thiserror::Error)]
+pub enum Refusal {
+    #[error("it is an input")]
+    Input,
+    #[error("that is the name of a model file")]
+    ModelName,
+    #[error("its folder does not exist")]
+    NoFolder,
+    #[error("the name of a crate has letters, digits, `-` and `_`, and starts with a letter")]
+    CrateName,
+}
+
+impl Failure {
+    /// That none of `claims` has this name.
+    pub fn unknown_property<'a>(name: &str, claims: impl IntoIterator<Item = &'a Claim>) -> Self {
+        let nearest = nearest(name, claims.into_iter().map(|claim| claim.name.as_str()));
+        Self::UnknownProperty { name: name.to_owned(), nearest: nearest.map(str::to_owned) }
+    }
 }

@@ -1,11 +1,10 @@
 //! The files that a command reads and writes.
 
-use std::io;
 use std::path::Path;
 
 use tas_runtime::{Automaton, Replacement, Template, format};
 
-use crate::failure::Failure;
+use crate::failure::{Failure, Refusal};
 use crate::output;
 
 /// Reads a model, and prints its warnings.
@@ -50,15 +49,15 @@ impl<'a> Destination<'a> {
         let is_input = |input| same_file::is_same_file(input, path).unwrap_or(false);
         let folder = path.parent().filter(|parent| !parent.as_os_str().is_empty());
         let why = if path.is_file() && inputs.into_iter().any(is_input) {
-            "it is an input"
+            Refusal::Input
         } else if path.extension().is_some_and(|end| end == "ta" || end == "sta" || end == "eta") {
-            "that is the name of a model file"
+            Refusal::ModelName
         } else if folder.is_some_and(|folder| !folder.is_dir()) {
-            "its folder does not exist"
+            Refusal::NoFolder
         } else {
             return Ok(Self(path));
         };
-        Err(Failure::Write(path.into(), io::Error::other(why)))
+        Err(Failure::Refused(path.into(), why))
     }
 
     pub fn write(&self, text: &str) -> Result<(), Failure> {

@@ -6,11 +6,17 @@ use std::{fs, io};
 use serde_json::Value;
 
 use crate::Outcome;
-use crate::failure::Failure;
+use crate::failure::{Failure, Refusal};
 use crate::output::{self, Status};
 
 pub fn run(folder: &Path) -> Outcome {
-    create(folder).map_err(|error| Failure::Write(folder.into(), error))?;
+    let is_name = |name: &&str| {
+        name.starts_with(|first: char| first.is_ascii_alphabetic())
+            && name.chars().all(|char| char.is_ascii_alphanumeric() || char == '-' || char == '_')
+    };
+    let name = folder.file_name().and_then(|name| name.to_str()).filter(is_name);
+    let name = name.ok_or_else(|| Failure::Refused(folder.into(), Refusal::CrateName))?;
+    create(folder, name).map_err(|error| Failure::Write(folder.into(), error))?;
     output::print(format_args!(
         "Created {}. Run `cargo test` there to check src/lib.rs.",
         folder.display()
@@ -18,14 +24,7 @@ pub fn run(folder: &Path) -> Outcome {
     Ok(Status::Proved)
 }
 
-fn create(folder: &Path) -> io::Result<()> {
-    let is_name = |name: &&str| {
-        name.starts_with(|it: char| it.is_ascii_alphabetic())
-            && name.chars().all(|it| it.is_ascii_alphanumeric() || it == '-' || it == '_')
-    };
-    let why = "the name of a crate has letters, digits, `-` and `_`, and starts with a letter";
-    let name = folder.file_name().and_then(|name| name.to_str()).filter(is_name);
-    let name = name.ok_or_else(|| io::Error::other(why))?;
+fn create(folder: &Path, name: &str) -> io::Result<()> {
     // This fails if the folder exists, so nothing is overwritten.
     fs::create_dir(folder)?;
     fs::create_dir(folder.join("src"))?;

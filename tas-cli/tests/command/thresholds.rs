@@ -32,10 +32,12 @@ fn solutions_are_printed_as_defines_or_as_json() {
 }
 
 #[test]
-fn divisions_in_a_solution_are_simplified() {
+fn solutions_that_a_division_makes_equal_are_printed_once() {
     let folder = template("0 <= a; a <= 2; 0 <= b; b <= 3; z == 1;");
     let halved = folder.read("t.ta").replace("a * n + b", "(a * n + b) / 2");
-    assert_eq!(folder.with("t.ta", halved).tas("solve t.ta").out, "ALL = n\nALL = n\n");
+    let folder = folder.with("t.ta", halved);
+    assert_eq!(folder.tas("solve t.ta").out, "ALL = n\n");
+    assert_eq!(folder.tas("solve t.ta --json").out.lines().count(), 2);
 }
 
 #[test]

@@ -30,18 +30,14 @@ impl Solution {
 
 impl fmt::Display for Solution {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(
-            f,
-            "{}",
-            self.terms.iter().map(|(name, term)| format!("{name} = {term}")).format(", ")
-        )
+        f.write_str(&self.terms.iter().map(|(name, term)| format!("{name} = {term}")).join(", "))
     }
 }
 
 /// All solutions of a template, in a fixed order.
 ///
-/// It displays as one line for each, which is fit for a snapshot. If the list may be incomplete, a
-/// last line says so.
+/// It displays as its [`lines`](Self::lines), which are fit for a snapshot. If the list may be
+/// incomplete, a last line says so.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Solutions {
     pub(super) list: Vec<Solution>,
@@ -60,6 +56,12 @@ impl Solutions {
     /// The solutions. Each of them is proved.
     pub fn list(&self) -> &[Solution] {
         &self.list
+    }
+
+    /// The text of each solution. Those that read the same, as when a division rounds their
+    /// difference away, share a line.
+    pub fn lines(&self) -> impl Iterator<Item = String> {
+        self.list.iter().map(Solution::to_string).unique()
     }
 
     /// Why there may be more, unless it is proved that there are none.
@@ -84,6 +86,6 @@ impl fmt::Display for Solutions {
             Some(why) => Some(format!("the list may be incomplete: {why}")),
             None => self.list.is_empty().then(|| "there is no solution".to_owned()),
         };
-        write!(f, "{}", self.list.iter().map(Solution::to_string).chain(last).format("\n"))
+        write!(f, "{}", self.lines().chain(last).format("\n"))
     }
 }
