@@ -1,13 +1,13 @@
 //! A claim: its temporal structure, which the macro reads, and its atoms, which are Rust.
 
-use proc_macro2::{Delimiter, Ident, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::ParseStream;
 use syn::{Expr, Pat, Token};
 
 use super::scope::{Scope, expression};
 use super::tokens::{extent, is_joint, is_punct, runtime, source, split_at};
-use super::words::Words;
+use super::words::{OPERATORS, Words};
 use crate::errors::Errors;
 use crate::local::{patterns, private, text};
 use crate::syntax::{Attributes, eat, eat_word, expect, parse_all};
@@ -24,19 +24,6 @@ pub struct Claim {
     tokens: Vec<TokenTree>,
 }
 
-enum Formula<'a> {
-    Atom(&'a [TokenTree]),
-    Not(Box<Self>),
-    All(Vec<Self>),
-    Any(Vec<Self>),
-    /// A premise, its text, and the conclusion.
-    Implies(Box<Self>, String, Box<Self>),
-    /// `always`, `eventually`, `initially` or `each_round`, and the tokens between its brackets.
-    Operator(Ident, Vec<TokenTree>),
-    /// What stands between parentheses.
-    Group(Vec<TokenTree>, Span),
-}
-
 /// Where a part of a formula stands.
 #[derive(Clone, Copy, Default)]
 struct Place {
@@ -44,6 +31,8 @@ struct Place {
     /// Inside `always` or `eventually`.
     is_later: bool,
     in_round: bool,
+    /// Whether the whole formula may be false although this part is true somewhere in a run.
+    is_insufficient: bool,
 }
 
 impl Claim {
@@ -89,83 +78,35 @@ impl Claim {
         let names = self.choices.iter().flat_map(|choice| patterns::names_in(&choice.0));
         let names: Vec<_> =
             names.filter(|name| !text(name).starts_with(char::is_uppercase)).collect();
-        let mut translator =
-            Translator { scope, words, errors, names: &names, has_operator: false };
-        let formula = translator.tokens(&self.tokens, self.name.span(), Place::default());
-        let has_operator = translator.has_operator;
+        let mut translator = Translator {
+            scope,
+            words,
+            errors,
+            names: &names,
+            has_operator: false,
+            is_implication: false,
+        };
+        let formula = translator.nested(&self.tokens, self.name.span(), Place::default());
+        let Translator { has_operator, is_implication, .. } = translator;
         let at = extent(&self.tokens, self.name.span());
         if !has_operator && !self.tokens.is_empty() {
             errors.add(at, "this speaks of the start only; write `always(..)`, `eventually(..)`, or `initially(..)` if that is meant");
-        } else if self.keyword == "witness" && is_implication(&self.tokens) {
+        } else if self.keyword == "witness" && is_implication {
             errors.add(at, "any run in which the premise is false shows a witness of the form `a => b`; write `a && b`");
         }
         let (runtime, cases) = (runtime(), private("cases"));
-        let label = names
-            .iter()
-            .map(|name| format!("{} = {{:?}}", text(name)))
-            .collect::<Vec<_>>()
-            .join(", ");
-        let push = quote!(#cases.push((::std::format!(#label, #(#names),*), #formula)););
-        let loops = self
-            .choices
-            .iter()
-            .rev()
-            .fold(push, |code, (choice, values)| quote!(for #choice in #values { #code }));
+        let labels: Vec<_> = names.iter().map(|name| format!("{} = {{:?}}", text(name))).collect();
+        let label = labels.join(", ");
+        let mut loops = quote!(#cases.push((::std::format!(#label, #(#names),*), #formula)););
+        for (choice, values) in self.choices.iter().rev() {
+            loops = quote!(for #choice in #values { #loops });
+        }
         let all =
             patterns::strictly(&quote!({ let mut #cases = ::std::vec::Vec::new(); #loops #cases }));
         let (name, text, is_lemma) =
             (text(&self.name), source(&self.tokens), self.keyword == "lemma");
         let kind = if self.keyword == "witness" { quote!(Witness) } else { quote!(Property) };
         quote!(#runtime::ClaimDefinition { name: #name, kind: ::tas_runtime::model::ClaimKind::#kind, is_lemma: #is_lemma, text: #text, cases: || { #all } })
-    }
-}
-
-/// Whether the formula is an implication, perhaps inside `eventually` or as a part of a disjunction.
-fn is_implication(tokens: &[TokenTree]) -> bool {
-    fn test(formula: &Formula<'_>) -> bool {
-        match formula {
-            Formula::Implies(..) => true,
-            Formula::Any(parts) => parts.iter().any(test),
-            Formula::Operator(word, inside) => word != "always" && is_implication(inside),
-            Formula::Group(inside, _) => is_implication(inside),
-            _ => false,
-        }
-    }
-    test(&Formula::of(tokens))
-}
-
-impl<'a> Formula<'a> {
-    /// The structure of `tokens`, down to their brackets. Closures are always inside brackets.
-    fn of(tokens: &'a [TokenTree]) -> Self {
-        let mut parts = split_at(tokens, ['=', '>']);
-        if parts.len() > 1 && parts.len() <= MAX_NESTING {
-            let conclusion = Self::of(parts.pop().unwrap_or_default());
-            return parts.into_iter().rev().fold(conclusion, |conclusion, premise| {
-                Self::Implies(Self::of(premise).into(), source(premise), conclusion.into())
-            });
-        }
-        for (operator, join) in [('|', Self::Any as fn(_) -> _), ('&', Self::All)] {
-            if let parts @ [_, _, ..] = split_at(tokens, [operator; 2]).as_slice() {
-                return join(parts.iter().map(|part| Self::of(part)).collect());
-            }
-        }
-        let negations = tokens.iter().take_while(|token| is_punct(token, '!')).count();
-        let inner = match &tokens[negations..] {
-            [TokenTree::Group(group)]
-                if matches!(group.delimiter(), Delimiter::Parenthesis | Delimiter::None) =>
-            {
-                Self::Group(group.stream().into_iter().collect(), group.span())
-            }
-            [TokenTree::Ident(word), TokenTree::Group(group)]
-                if ["always", "eventually", "initially", "each_round"]
-                    .iter()
-                    .any(|known| word == known) =>
-            {
-                Self::Operator(word.clone(), group.stream().into_iter().collect())
-            }
-            _ => return Self::Atom(tokens),
-        };
-        if negations % 2 == 1 { Self::Not(inner.into()) } else { inner }
     }
 }
 
@@ -176,70 +117,80 @@ struct Translator<'a> {
     /// The names that the claim's `for` binds.
     names: &'a [&'a Ident],
     has_operator: bool,
+    /// Whether the formula is an implication, perhaps inside `eventually` or in a disjunction.
+    is_implication: bool,
 }
 
 impl Translator<'_> {
-    fn tokens(&mut self, tokens: &[TokenTree], span: Span, place: Place) -> TokenStream {
+    /// The formula between a pair of brackets.
+    fn nested(&mut self, tokens: &[TokenTree], span: Span, place: Place) -> TokenStream {
         if place.depth > MAX_NESTING {
             self.errors.add(span, format!("a claim may be nested {MAX_NESTING} deep at most"));
             return TokenStream::new();
         }
-        self.formula(&Formula::of(tokens), span, Place { depth: place.depth + 1, ..place })
+        self.formula(tokens, span, Place { depth: place.depth + 1, ..place })
     }
 
     /// An expression for the runtime's `Temporal`. `span` stands in where there are no tokens.
-    fn formula(&mut self, formula: &Formula<'_>, span: Span, place: Place) -> TokenStream {
-        let runtime = runtime();
-        let mut boxed = |part| {
-            let part = self.formula(part, span, place);
-            quote!(::std::boxed::Box::new(#part))
-        };
-        match formula {
-            Formula::Atom(tokens) => self.atom(tokens, span, place),
-            Formula::Group(inside, span) => self.tokens(inside, *span, place),
-            Formula::Not(part) => {
-                let part = boxed(part);
-                quote!(#runtime::Temporal::Not(#part))
-            }
-            Formula::Implies(premise, text, conclusion) => {
-                let (premise, conclusion) = (boxed(premise), boxed(conclusion));
-                quote!(#runtime::Temporal::Implies(#premise, #text, #conclusion))
-            }
-            Formula::All(parts) | Formula::Any(parts) => {
-                let join =
-                    if matches!(formula, Formula::All(_)) { quote!(All) } else { quote!(Any) };
-                let parts: Vec<_> =
-                    parts.iter().map(|part| self.formula(part, span, place)).collect();
-                quote!(#runtime::Temporal::#join(::std::vec![#(#parts),*]))
-            }
-            Formula::Operator(word, inside) => self.operator(word, inside, place),
+    /// Closures are always inside brackets, so each operator outside those is the formula's own.
+    fn formula(&mut self, tokens: &[TokenTree], span: Span, place: Place) -> TokenStream {
+        let (runtime, partial) = (runtime(), Place { is_insufficient: true, ..place });
+        let parts = split_at(tokens, ['=', '>']);
+        if let [premises @ .., conclusion] = parts.as_slice()
+            && (1..MAX_NESTING).contains(&premises.len())
+        {
+            self.is_implication |= !place.is_insufficient;
+            let conclusion = self.formula(conclusion, span, partial);
+            return premises.iter().rev().fold(conclusion, |conclusion, premise| {
+                let (text, premise) = (source(premise), self.formula(premise, span, partial));
+                quote!(#runtime::Temporal::Implies(::std::boxed::Box::new(#premise), #text, ::std::boxed::Box::new(#conclusion)))
+            });
         }
+        for (operator, join, place) in [('|', quote!(Any), place), ('&', quote!(All), partial)] {
+            if let parts @ [_, _, ..] = split_at(tokens, [operator; 2]).as_slice() {
+                let parts = parts.iter().map(|part| self.formula(part, span, place));
+                return quote!(#runtime::Temporal::#join(::std::vec![#(#parts),*]));
+            }
+        }
+        let negations = tokens.iter().take_while(|token| is_punct(token, '!')).count();
+        let inner_place = if negations % 2 == 1 { partial } else { place };
+        let inside = |group: &Group| group.stream().into_iter().collect::<Vec<_>>();
+        let inner = match &tokens[negations..] {
+            [TokenTree::Group(group)]
+                if matches!(group.delimiter(), Delimiter::Parenthesis | Delimiter::None) =>
+            {
+                self.nested(&inside(group), group.span(), inner_place)
+            }
+            [TokenTree::Ident(word), TokenTree::Group(group)]
+                if OPERATORS.iter().any(|known| word == known) =>
+            {
+                self.operator(word, &inside(group), inner_place)
+            }
+            _ => return self.atom(tokens, span, place),
+        };
+        if negations % 2 == 1 { temporal(quote!(Not), inner) } else { inner }
     }
 
     fn operator(&mut self, word: &Ident, inside: &[TokenTree], place: Place) -> TokenStream {
         let (variant, inner) = match text(word).as_str() {
-            "always" => (Some(quote!(Always)), Place { is_later: true, ..place }),
+            "always" => {
+                (Some(quote!(Always)), Place { is_later: true, is_insufficient: true, ..place })
+            }
             "eventually" => (Some(quote!(Eventually)), Place { is_later: true, ..place }),
             "each_round" => (Some(quote!(EachRound)), Place { in_round: true, ..place }),
             _ => (None, place),
         };
         let is_each = word == "each_round";
         if is_each && !self.words.has_rounds {
-            self.errors
-                .add(word.span(), "`each_round` needs rounds; declare `rounds;` in the protocol");
+            self.errors.note(self.words.need_rounds(word));
         } else if (is_each || variant.is_none()) && place.is_later || is_each && place.in_round {
-            self.errors.add(
-                word.span(),
-                format!("`{word}` cannot stand inside another temporal operator"),
-            );
+            let message = format!("`{word}` cannot stand inside another temporal operator");
+            self.errors.add(word.span(), message);
         }
         // A forgotten `always` is as easy inside `each_round` as outside.
         self.has_operator |= !is_each;
-        let (runtime, inside) = (runtime(), self.tokens(inside, word.span(), inner));
-        variant.map_or(
-            inside.clone(),
-            |variant| quote!(#runtime::Temporal::#variant(::std::boxed::Box::new(#inside))),
-        )
+        let inside = self.nested(inside, word.span(), inner);
+        variant.into_iter().fold(inside, |inside, variant| temporal(variant, inside))
     }
 
     fn atom(&mut self, tokens: &[TokenTree], span: Span, place: Place) -> TokenStream {
@@ -247,11 +198,9 @@ impl Translator<'_> {
             self.errors.add(span, "expected a condition");
             return TokenStream::new();
         }
-        let rust: Vec<_> = self
-            .words
-            .in_claim(tokens.iter().cloned().collect(), place.in_round, self.errors)
-            .into_iter()
-            .collect();
+        let rust =
+            self.words.in_claim(tokens.iter().cloned().collect(), place.in_round, self.errors);
+        let rust: Vec<_> = rust.into_iter().collect();
         let Some(condition) = self.errors.note(parse_all(&rust, |input| input.parse())) else {
             return TokenStream::new();
         };
@@ -263,7 +212,13 @@ impl Translator<'_> {
         let code = self.scope.around(quote!(let #truth: bool = #condition; #truth));
         quote!({
             #(#[allow(unused_variables)] let #names = ::core::clone::Clone::clone(&#names);)*
-            #runtime::Temporal::Atom(#runtime::Atom { text: #text, is_agreement: #is_agreement, code: ::std::rc::Rc::new(move |#[allow(unused_variables)] #scope| { #code }) })
+            #runtime::Temporal::Atom(#text, #runtime::Atom { is_agreement: #is_agreement, code: ::std::rc::Rc::new(move |#[allow(unused_variables)] #scope| { #code }) })
         })
     }
+}
+
+/// A variant of the runtime's `Temporal` that has one part.
+fn temporal(variant: TokenStream, part: TokenStream) -> TokenStream {
+    let runtime = runtime();
+    quote!(#runtime::Temporal::#variant(::std::boxed::Box::new(#part)))
 }

@@ -1,9 +1,12 @@
 //! From a protocol to Rust: its type, a struct for each role, its members and its tests.
 
+use std::collections::HashSet;
+
 use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{format_ident, quote};
 use tas_model::Declaration;
 
+use super::claim::Claim;
 use super::parse::Protocol;
 use super::tokens::runtime;
 use crate::expand::harness::{self, Test};
@@ -26,11 +29,8 @@ pub fn protocol(
         quote!(::core::unreachable!())
     };
     let members = members(item, protocol);
-    let roles = protocol
-        .roles
-        .iter()
-        .enumerate()
-        .map(|(index, role)| role.structure(name, index, &protocol.scope, complete));
+    let roles = protocol.roles.iter().enumerate();
+    let roles = roles.map(|(index, role)| role.structure(name, index, &protocol.scope, complete));
     let mut parts = vec![quote! {
         #[allow(dead_code, deprecated, non_snake_case, non_upper_case_globals, unused_parens, clippy::all, clippy::pedantic, clippy::nursery)]
         const _: () = {
@@ -83,89 +83,71 @@ fn members(item: &Item, protocol: &Protocol<'_>) -> TokenStream {
         let name = ident(name, place);
         quote!(#[doc = "A parameter."] pub const #name: ::tas_runtime::model::Parameter<Self> = ::tas_runtime::model::Parameter::new(#index);)
     });
-    let mut taken = protocol.parameters.to_vec();
-    let mut is_free = |name: String| {
-        !taken.contains(&name) && {
-            taken.push(name);
-            true
-        }
-    };
-    let mut members: Vec<_> = parameters.collect();
-    for (index, (claim, _)) in
-        protocol.claims.iter().enumerate().filter(|claim| is_free(text(&claim.1.0.name)))
+    // A name belongs to the first that wants it: a parameter, a claim, or a member of every protocol.
+    let (mut members, mut taken): (TokenStream, HashSet<_>) =
+        (parameters.collect(), protocol.parameters.iter().cloned().collect());
+    let mut add =
+        |name: &str, member| members.extend(taken.insert(name.to_owned()).then_some(member));
+    for (index, (Claim { name, keyword, attributes, .. }, _)) in protocol.claims.iter().enumerate()
     {
-        let (name, kind) = (
-            &claim.name,
-            format_ident!("{}", if claim.keyword == "witness" { "Witness" } else { "Property" }),
-        );
+        let kind = if *keyword == "witness" { quote!(Witness) } else { quote!(Property) };
         let passed =
-            claim.attributes.passed(|attribute| matches!(attribute, "doc" | "cfg" | "deprecated"));
-        let (doc, timeout) =
-            (format!("A {}.", claim.keyword), timeout(Some(&claim.attributes), &item.attributes));
-        let doc = (!claim.attributes.has("doc")).then(|| quote!(#[doc = #doc]));
-        members.push(quote!(#doc #(#passed)* pub fn #name() -> ::tas_runtime::protocol::#kind<Self> { ::tas_runtime::protocol::#kind::new(#index) #timeout }));
+            attributes.passed(|attribute| matches!(attribute, "doc" | "cfg" | "deprecated"));
+        let (doc, timeout) = (format!("A {keyword}."), timeout(Some(attributes), &item.attributes));
+        let doc = (!attributes.has("doc")).then(|| quote!(#[doc = #doc]));
+        let member = quote!(#doc #(#passed)* pub fn #name() -> ::tas_runtime::protocol::#kind<Self> { ::tas_runtime::protocol::#kind::new(#index) #timeout });
+        add(&text(name), member);
     }
-    let (lowered, timeout) = (
-        quote!(::core::result::Result<::tas_runtime::Automaton, ::tas_runtime::Error>),
-        timeout(None, &item.attributes),
+    // The signature and the body follow the name.
+    let mut function = |name: &str, doc: &str, rest: TokenStream| {
+        let ident = format_ident!("{name}");
+        add(name, quote!(#[doc = #doc] pub fn #ident #rest));
+    };
+    let timeout = timeout(None, &item.attributes);
+    let lowered = quote!(::core::result::Result<::tas_runtime::Automaton, ::tas_runtime::Error>);
+    let fallible =
+        |doc| format!("{doc}\n\n# Errors\n\nIf the protocol has a mistake or is too large.");
+    let (claim, role) = (
+        quote!(::tas_runtime::protocol::EveryRuleCanFire),
+        quote!(::tas_runtime::protocol::Role<Protocol = Self>),
     );
-    let errors = quote!(#[doc = "\n\n# Errors\n\nIf the protocol has a mistake or is too large."]);
-    let own = [
-        (
-            "every_rule_can_fire",
-            quote! {
-                #[doc = "The claim that each rule is taken in some run."]
-                pub fn every_rule_can_fire() -> ::tas_runtime::protocol::EveryRuleCanFire<Self> { ::tas_runtime::protocol::EveryRuleCanFire::new(0) #timeout }
-            },
-        ),
-        (
-            "conformance",
-            quote! {
-                #[doc = "A test of some code as one of its roles."]
-                pub fn conformance<__Role, __Code>() -> ::tas_runtime::conform::Conformance<__Role, __Code>
-                where
-                    __Role: ::tas_runtime::protocol::Role<Protocol = Self>,
-                    __Code: ::tas_runtime::conform::Implementation<__Role>,
-                {
-                    ::core::default::Default::default()
-                }
-            },
-        ),
-        (
-            "monitor",
-            quote! {
-                #[doc = "A check of the logs of one of its roles."]
-                pub fn monitor<__Role: ::tas_runtime::protocol::Role<Protocol = Self>>() -> ::tas_runtime::conform::LogMonitor<__Role> {
-                    ::core::default::Default::default()
-                }
-            },
-        ),
-        (
-            "automaton",
-            quote! {
-                #[doc = "The threshold automaton that it becomes. With rounds, that of the first."] #errors
-                pub fn automaton() -> #lowered { #runtime::automaton::<Self>(1) }
-            },
-        ),
-    ];
-    let unrolled = protocol.words.has_rounds.then(|| ("unrolled", quote! {
-        #[doc = "The threshold automaton of its first `rounds` rounds, without the claims."] #errors
-        pub fn unrolled(rounds: u64) -> #lowered { #runtime::automaton::<Self>(rounds) }
-    }));
-    let solve = item.has_thresholds().then(|| ("solve", quote! {
-        #[doc = "All terms for the thresholds with which every claim holds."] #errors
-        pub fn solve() -> ::core::result::Result<::tas_runtime::Solutions, ::tas_runtime::Error> {
-            #runtime::HasSolution::<Self>::new(0) #timeout .solve()
-        }
-    }));
-    members.extend(
-        own.into_iter()
-            .chain(solve)
-            .chain(unrolled)
-            .filter(|member| is_free(member.0.to_owned()))
-            .map(|member| member.1),
+    function(
+        "every_rule_can_fire",
+        "The claim that each rule is taken in some run.",
+        quote!(() -> #claim<Self> { #claim::new(0) #timeout }),
     );
-    quote!(#(#members)*)
+    function(
+        "conformance",
+        "A test of some code as one of its roles.",
+        quote!(<__Role: #role, __Code: ::tas_runtime::conform::Implementation<__Role>>() -> ::tas_runtime::conform::Conformance<__Role, __Code> { ::core::default::Default::default() }),
+    );
+    function(
+        "monitor",
+        "A check of the logs of one of its roles.",
+        quote!(<__Role: #role>() -> ::tas_runtime::conform::LogMonitor<__Role> { ::core::default::Default::default() }),
+    );
+    function(
+        "automaton",
+        &fallible("The threshold automaton that it becomes. With rounds, that of the first."),
+        quote!(() -> #lowered { #runtime::automaton::<Self>(1) }),
+    );
+    if item.has_thresholds() {
+        let doc = fallible("All terms for the thresholds with which every claim holds.");
+        let solutions =
+            quote!(::core::result::Result<::tas_runtime::Solutions, ::tas_runtime::Error>);
+        let body = quote!(#runtime::HasSolution::<Self>::new(0) #timeout .solve());
+        function("solve", &doc, quote!(() -> #solutions { #body }));
+    }
+    if protocol.words.has_rounds {
+        let doc =
+            fallible("The threshold automaton of its first `rounds` rounds, without the claims.");
+        function(
+            "unrolled",
+            &doc,
+            quote!((rounds: u64) -> #lowered { #runtime::automaton::<Self>(rounds) }),
+        );
+    }
+    members
 }
 
 fn tests<'a>(item: &Item, protocol: &'a Protocol<'_>) -> Vec<Test<'a>> {
@@ -177,26 +159,24 @@ fn tests<'a>(item: &Item, protocol: &'a Protocol<'_>) -> Vec<Test<'a>> {
         name,
         attributes,
     };
-    let claims = protocol.claims.iter().map(|(claim, _)| {
-        let attributes =
-            claim.attributes.passed(|attribute| !matches!(attribute, "doc" | "deprecated"));
-        test(
-            claim.name.clone(),
-            attributes,
-            if claim.attributes.has("violated") { quote!(Violated) } else { quote!(Holds) },
-        )
-    });
-    let firing = (!item.attributes.allows_dead_code()).then(|| {
-        test(Ident::new("every_rule_can_fire", of.span()), Vec::new(), quote!(NotViolated))
-    });
+    let mut tests = Vec::new();
     if item.has_thresholds() {
         let (runtime, timeout) = (runtime(), timeout(None, &item.attributes));
-        let name = Ident::new("has_solution", of.span());
         let claim = quote!(#runtime::HasSolution::<#of>::new(0) #timeout);
-        return [Test { claim, ..test(name, Vec::new(), quote!(Holds)) }]
-            .into_iter()
-            .chain(firing)
-            .collect();
+        tests.push(Test {
+            claim,
+            ..test(Ident::new("has_solution", of.span()), vec![], quote!(Holds))
+        });
     }
-    claims.chain(firing).collect()
+    for (Claim { name, attributes, .. }, _) in
+        protocol.claims.iter().filter(|_| !item.has_thresholds())
+    {
+        let passed = attributes.passed(|attribute| !matches!(attribute, "doc" | "deprecated"));
+        let expect = if attributes.has("violated") { quote!(Violated) } else { quote!(Holds) };
+        tests.push(test(name.clone(), passed, expect));
+    }
+    if !item.attributes.allows_dead_code() {
+        tests.push(test(Ident::new("every_rule_can_fire", of.span()), vec![], quote!(NotViolated)));
+    }
+    tests
 }

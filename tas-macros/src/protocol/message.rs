@@ -26,6 +26,7 @@ pub fn variants(expression: &Expr) -> Option<Vec<String>> {
         Expr::Binary(either) if matches!(either.op, BinOp::BitOr(_)) => {
             return Some([variants(&either.left)?, variants(&either.right)?].concat());
         }
+
         Expr::Call(call) => return variants(&call.func),
         Expr::Path(path) => &path.path,
         Expr::Struct(value) => &value.path,
@@ -51,24 +52,17 @@ impl Matcher {
 
     /// A condition that holds if `value` matches `pattern`.
     fn test(&mut self, pattern: &Expr, value: &Ident) -> TokenStream {
+        if let Some((left, right)) = alternatives(pattern) {
+            let (left, right) = (self.test(&left, value), self.test(&right, value));
+            return quote!((#left || #right));
+        }
         let span = Span::mixed_site().located_at(pattern.span());
         let (shape, tests) = match pattern {
             Expr::Infer(_) => return quote!({ let _ = #value; true }),
             Expr::Paren(inner) => return self.test(&inner.expr, value),
             Expr::Group(inner) => return self.test(&inner.expr, value),
-            Expr::Binary(either) if matches!(either.op, BinOp::BitOr(_)) => {
-                return self.either(&either.left, &either.right, value);
-            }
-            Expr::Range(range) => {
-                // In an expression `|` binds tighter than `..`. In a pattern it does not.
-                if let Some((left, right)) = alternatives(&range.start) {
-                    let rest = ExprRange { start: Some(right.clone().into()), ..range.clone() };
-                    return self.either(left, &Expr::Range(rest), value);
-                }
-                if let Some((left, right)) = alternatives(&range.end) {
-                    let rest = ExprRange { end: Some(left.clone().into()), ..range.clone() };
-                    return self.either(&Expr::Range(rest), right, value);
-                }
+
+            Expr::Range(_) => {
                 let range = self.value(pattern);
                 return quote_spanned!(span=> ::core::ops::RangeBounds::contains(&#range, &#value));
             }
@@ -85,11 +79,8 @@ impl Matcher {
                 (quote_spanned!(span=> [#(#parts),*]), tests)
             }
             Expr::Struct(fields) if fields.rest.is_none() => {
-                let (path, rest, members) = (
-                    &fields.path,
-                    &fields.dot2_token,
-                    fields.fields.iter().map(|field| &field.member),
-                );
+                let (path, rest) = (&fields.path, &fields.dot2_token);
+                let members = fields.fields.iter().map(|field| &field.member);
                 let (parts, tests) = self.parts(fields.fields.iter().map(|field| &field.expr));
                 (quote!(#path { #(#members: #parts,)* #rest }), tests)
             }
@@ -99,11 +90,6 @@ impl Matcher {
             }
         };
         quote_spanned!(span=> (match #value { #shape => true #(&& #tests)*, #[allow(unreachable_patterns)] _ => false }))
-    }
-
-    fn either(&mut self, left: &Expr, right: &Expr, value: &Ident) -> TokenStream {
-        let (left, right) = (self.test(left, value), self.test(right, value));
-        quote!((#left || #right))
     }
 
     fn value(&mut self, expression: &Expr) -> Ident {
@@ -132,14 +118,21 @@ impl Matcher {
     }
 }
 
-/// The two sides, if the end of a range is `left | right`.
-fn alternatives(end: &Option<Box<Expr>>) -> Option<(&Expr, &Expr)> {
-    match end.as_deref()? {
+/// The two sides, if `pattern` is `left | right`.
+fn alternatives(pattern: &Expr) -> Option<(Expr, Expr)> {
+    let range = match pattern {
         Expr::Binary(either) if matches!(either.op, BinOp::BitOr(_)) => {
-            Some((&either.left, &either.right))
+            return Some((*either.left.clone(), *either.right.clone()));
         }
-        _ => None,
+        Expr::Range(range) => range,
+        _ => return None,
+    };
+    // In an expression `|` binds tighter than `..`. In a pattern it does not.
+    if let Some((left, start)) = range.start.as_deref().and_then(alternatives) {
+        return Some((left, Expr::Range(ExprRange { start: Some(start.into()), ..range.clone() })));
     }
+    let (end, right) = alternatives(range.end.as_deref()?)?;
+    Some((Expr::Range(ExprRange { end: Some(end.into()), ..range.clone() }), right))
 }
 
 fn is_constructor(function: &Expr) -> bool {

@@ -60,26 +60,21 @@ impl<'a> Protocol<'a> {
             errors.add(&item.name, "a protocol needs a role, as in `role Node { processes n; }`");
         }
         for at in roles.iter().filter_map(|role| role.1).filter(|_| !has_rounds) {
-            errors.add(
-                at,
-                "a fresh role has new processes in each round; declare `rounds;` in the protocol",
-            );
-        }
-        for claim in
-            claims.iter().filter(|it| item.has_thresholds() && it.attributes.has("violated"))
-        {
-            let message = "with a `threshold`, every claim must hold, so none takes `#[violated]`";
-            errors.add(claim.name.span(), message);
+            let why =
+                "a fresh role has new processes in each round; declare `rounds;` in the protocol";
+            errors.add(at, why);
         }
         let parameters = environment.map_or(&[][..], |environment| &environment.parameters);
         check::unique(roles.iter().map(|role| &role.0.name), errors);
         check::unique(claims.iter().map(|claim| &claim.name), errors);
-        for name in claims
-            .iter()
-            .map(|claim| &claim.name)
-            .filter(|name| parameters.contains(&text(name)) || *name == "every_rule_can_fire")
-        {
-            errors.add(name.span(), format!("`{name}` is taken"));
+        for Claim { name, attributes, .. } in &claims {
+            if item.has_thresholds() && attributes.has("violated") {
+                let why = "with a `threshold`, every claim must hold, so none takes `#[violated]`";
+                errors.add(name.span(), why);
+            }
+            if parameters.contains(&text(name)) || name == "every_rule_can_fire" {
+                errors.add(name.span(), format!("`{name}` is taken"));
+            }
         }
 
         let mut scope = environment.map(Scope::of).unwrap_or_default();
@@ -111,14 +106,8 @@ impl<'a> Protocol<'a> {
             let definition = claim.definition(&scope, &words, errors);
             (claim, definition)
         });
-        Self {
-            parameters,
-            messages: messages.map(|values| values.of),
-            claims: claims.collect(),
-            scope,
-            words,
-            roles,
-        }
+        let (messages, claims) = (messages.map(|values| values.of), claims.collect());
+        Self { parameters, messages, claims, scope, words, roles }
     }
 }
 
@@ -132,10 +121,8 @@ impl Outline {
     ) -> syn::Result<()> {
         let (at, word) = (At::from(input.span()), one_of(input, STATEMENTS)?);
         match word {
-            "property" | "witness" | "lemma" => attributes.allow_own(
-                if word == "lemma" { &["timeout"] } else { &["timeout", "violated"] },
-                errors,
-            ),
+            "property" | "witness" => attributes.allow_own(&["timeout", "violated"], errors),
+            "lemma" => attributes.allow_own(&["timeout"], errors),
             "role" | "fresh" => attributes.allow_own(&[], errors),
             _ => attributes.allow_only_docs(errors),
         }
@@ -155,11 +142,8 @@ impl Outline {
                     one_of(input, &["role"])?;
                 }
                 attributes.inherit_cfg(&item.attributes);
-                let header = Header {
-                    attributes,
-                    visibility: item.visibility.clone(),
-                    name: input.parse()?,
-                };
+                let (visibility, name) = (item.visibility.clone(), input.parse()?);
+                let header = Header { attributes, visibility, name };
                 if !input.peek(syn::token::Brace) {
                     return Err(input.error("expected `{`"));
                 }

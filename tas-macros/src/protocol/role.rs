@@ -5,13 +5,13 @@ use quote::{ToTokens, quote};
 use syn::parse::{ParseStream, Parser};
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
-use syn::{Expr, RangeLimits, parse_quote};
+use syn::{Expr, ExprRange, RangeLimits, parse_quote};
 
 use super::scope::{LiteralsLast, Scope, expression};
 use super::tokens::{mention, runtime};
-use super::words::{EFFECTS, Words};
+use super::words::{READINGS, Words, effect_in};
 use crate::errors::{At, Errors};
-use crate::local::{self, Header, Program, Rule, statements, text, translate};
+use crate::local::{self, Header, Program, Rule, statements, translate};
 use crate::syntax::{Attribute, Attributes, eat_word, one_of};
 
 const STATEMENTS: &[&str] =
@@ -52,10 +52,8 @@ impl Role {
         };
         errors.note(parser.parse2(body));
         if role.amounts[0].is_none() && own.is_empty() {
-            errors.add(
-                role.header.name.span(),
-                "say how many processes the role has, as in `processes n;`",
-            );
+            let message = "say how many processes the role has, as in `processes n;`";
+            errors.add(role.header.name.span(), message);
         }
         errors.append(own);
         local::check::program(&role.program, errors);
@@ -89,20 +87,16 @@ impl Role {
         }
         let word = one_of(input, STATEMENTS)?;
         let is_rule = matches!(word, "rule" | "may");
-        attributes.allow_docs_and(
-            &[],
-            if is_rule { Attribute::allows_dead_code } else { |_| false },
-            errors,
-        );
+        let is_allowed = if is_rule { Attribute::allows_dead_code } else { |_: &_| false };
+        attributes.allow_docs_and(&[], is_allowed, errors);
         if word == "may" {
             one_of(input, &["rule"])?;
         }
         if is_rule {
             self.program.rules.push(Rule::parse(at, &[], input)?);
-            self.marks.push((
-                word == "may",
-                attributes.allows_dead_code() || self.header.attributes.allows_dead_code(),
-            ));
+            let may_be_dead =
+                attributes.allows_dead_code() || self.header.attributes.allows_dead_code();
+            self.marks.push((word == "may", may_be_dead));
         } else if let Some(index) = AMOUNTS.iter().position(|amount| *amount == word) {
             if self.amounts[index].replace(input.parse()?).is_some() {
                 return Err(At::from(at).error(format!("`{word}` is given twice")));
@@ -115,34 +109,23 @@ impl Role {
 
     /// Only updates may send or move on, and only rules may read an inbox.
     fn check_effects(&self, errors: &mut Errors) {
-        let starts = self.program.variables.iter().filter_map(|variable| variable.start.as_ref());
-        let fixed: Vec<_> =
-            starts.chain(&self.program.conditions).chain(self.amounts.iter().flatten()).collect();
-        let conditions = self
-            .program
-            .rules
-            .iter()
-            .flat_map(Rule::expressions)
-            .chain(self.program.abbreviations.iter().map(|abbreviation| &abbreviation.1));
-        let find = |expression: &Expr, words: &[&str]| {
-            words.iter().find_map(|word| mention(&expression.to_token_stream(), word))
-        };
-        for effect in conditions
-            .chain(fixed.iter().copied())
-            .filter_map(|expression| find(expression, &EFFECTS))
+        let Program { variables, conditions, rules, abbreviations, .. } = &self.program;
+        let starts = variables.iter().filter_map(|variable| variable.start.as_ref());
+        let fixed = starts.chain(conditions).chain(self.amounts.iter().flatten());
+        let lets = abbreviations.iter().map(|(_, value)| value);
+        for expression in rules.iter().flat_map(Rule::expressions).chain(lets).chain(fixed.clone())
         {
-            errors.add(
-                effect.span(),
-                format!(
-                    "`{}` belongs in the updates of a rule, between its braces",
-                    &text(&effect)[2..]
-                ),
-            );
+            if let Some((span, word)) = effect_in(&expression.to_token_stream()) {
+                errors.add(
+                    span,
+                    format!("`{word}` belongs in the updates of a rule, between its braces"),
+                );
+            }
         }
-        for word in fixed.iter().filter_map(|expression| {
-            find(expression, &["received", "all_arrived", "every_earlier_round"])
-        }) {
-            errors.add(word.span(), format!("`{word}` belongs in a rule"));
+        for tokens in fixed.map(ToTokens::to_token_stream) {
+            if let Some(word) = READINGS.iter().find_map(|word| mention(&tokens, word, true)) {
+                errors.add(word.span(), format!("`{word}` belongs in a rule"));
+            }
         }
     }
 
@@ -156,11 +139,8 @@ impl Role {
     ) -> TokenStream {
         let (runtime, name) = (runtime(), &self.header.name);
         let body = if complete { self.definition(outer) } else { quote!(::core::unreachable!()) };
-        let structure = translate::structure(
-            &self.header,
-            &self.program,
-            &quote!(fn __definition() -> #runtime::RoleDefinition { #body }),
-        );
+        let definition = quote!(fn __definition() -> #runtime::RoleDefinition { #body });
+        let structure = translate::structure(&self.header, &self.program, &definition);
         let cfg = self.header.attributes.passed(|attribute| attribute == "cfg");
         quote! {
             #structure
@@ -179,21 +159,19 @@ impl Role {
             self.scope.around(translate::choices(&self.program, rule, attempt))
         });
         let program = translate::definition(&self.program, rules);
-        let [processes, byzantine, crash] = self.amounts.each_ref().map(|amount| {
-            let amount = amount.as_ref().map(expression)?;
-            let code = outer.around(quote!(::tas_runtime::Count::from(#amount)));
-            Some(quote!(|| { #code }))
+        let amounts = self.amounts.iter().map(|amount| match amount.as_ref().map(expression) {
+            Some(amount) => {
+                let code = outer.around(quote!(::tas_runtime::Count::from(#amount)));
+                quote!(::core::option::Option::Some(|| { #code }))
+            }
+            None => quote!(::core::option::Option::None),
         });
-        let [byzantine, crash] = [byzantine, crash]
-            .map(|amount| amount.map_or(quote!(None), |amount| quote!(Some(#amount))));
         let (optional, may_be_dead): (Vec<_>, Vec<_>) = self.marks.iter().copied().unzip();
         quote! {
             #runtime::RoleDefinition {
                 program: #program,
                 is_fresh: #is_fresh,
-                processes: #processes,
-                byzantine: ::core::option::Option::#byzantine,
-                crash: ::core::option::Option::#crash,
+                amounts: [#(#amounts),*],
                 optional: ::std::vec![#(#optional),*],
                 may_be_dead: ::std::vec![#(#may_be_dead),*],
             }
@@ -205,29 +183,24 @@ impl Role {
 fn choice(values: &Expr, has_rounds: bool) -> syn::Result<Expr> {
     let is_round = |end: &Option<Box<Expr>>| matches!(end.as_deref(), Some(Expr::Path(path)) if path.path.is_ident("round"));
     let (runtime, span) = (runtime(), Span::call_site().located_at(values.span()));
+    let refuse = |range: &ExprRange, why| Err(syn::Error::new_spanned(range, why));
     let values = match values {
-        Expr::Range(range) if range.start.is_none() && is_round(&range.end) && !has_rounds => {
-            return Err(syn::Error::new_spanned(
-                range,
-                "this needs rounds; declare `rounds;` in the protocol",
-            ));
-        }
         Expr::Range(range) if range.start.is_none() && is_round(&range.end) => {
+            if !has_rounds {
+                return refuse(range, "this needs rounds; declare `rounds;` in the protocol");
+            }
             let current = matches!(range.limits, RangeLimits::Closed(_));
             quote!(#runtime::rounds(#current))
         }
         Expr::Range(range) if has_rounds && is_round(&range.start) => {
-            return Err(syn::Error::new_spanned(
-                // Rust has read the guard as the end of the range.
-                syn::ExprRange { end: None, ..range.clone() },
-                "a rule cannot read a later round; it can choose from `..round` or `..=round`",
-            ));
+            let why =
+                "a rule cannot read a later round; it can choose from `..round` or `..=round`";
+            // Rust has read the guard as the end of the range.
+            return refuse(&ExprRange { end: None, ..range.clone() }, why);
         }
         Expr::Range(range) if has_rounds && (range.start.is_none() || is_round(&range.end)) => {
-            return Err(syn::Error::new_spanned(
-                range,
-                "choose from `..round` or `..=round`, and compare the rounds in the guard",
-            ));
+            let why = "choose from `..round` or `..=round`, and compare the rounds in the guard";
+            return refuse(range, why);
         }
         _ => quote!(#values),
     };

@@ -6,7 +6,7 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Expr};
 use tas_model::{Environment, Formula, Linear, Term, Value};
 
-use super::tokens::{runtime, variable};
+use super::tokens::{mention, runtime};
 use crate::local::{arithmetic, private, text};
 
 /// Names with the Rust for their values. Each value may use the names before it.
@@ -17,11 +17,9 @@ impl Scope {
     /// The parameters and the `let`s of an environment.
     pub fn of(environment: &Environment) -> Self {
         let runtime = runtime();
-        let parameters = environment
-            .parameters
-            .iter()
-            .enumerate()
-            .map(|(index, name)| (name.clone(), None, quote!(#runtime::parameter(#index))));
+        let parameter = |index: usize| quote!(#runtime::parameter(#index));
+        let parameters = environment.parameters.iter().cloned().zip(0..);
+        let parameters = parameters.map(|(name, index)| (name, None, parameter(index)));
         let definitions = environment.definitions.iter().map(|(name, value)| match value {
             Value::Number(number) => (name.clone(), None, linear(number)),
             Value::Condition(condition) => (name.clone(), None, formula(condition)),
@@ -47,7 +45,7 @@ impl Scope {
     /// comparisons do not multiply its paths.
     pub fn around(&self, code: TokenStream) -> TokenStream {
         let computed = private("computed");
-        self.0.iter().rev().fold(code, |code, (name, declared, value)| match variable(&code, name) {
+        self.0.iter().rev().fold(code, |code, (name, declared, value)| match mention(&code, name, false) {
             // A name of the environment gets the hygiene of the code that uses it.
             Some(used) => {
                 let name = declared.as_ref().unwrap_or(&used);

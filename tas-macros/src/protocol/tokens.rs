@@ -1,9 +1,10 @@
 //! Helpers for tokens that are not Rust yet.
 
-use proc_macro2::{Delimiter, Group, Ident, LineColumn, Spacing, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
 use quote::quote;
 
 use crate::errors::At;
+use crate::local::text;
 
 /// The path of what generated code calls.
 pub fn runtime() -> TokenStream {
@@ -12,54 +13,42 @@ pub fn runtime() -> TokenStream {
 
 /// The tokens as they were written, with each run of white space as one space.
 pub fn source(tokens: &[TokenTree]) -> String {
-    fn write(
-        tokens: impl IntoIterator<Item = TokenTree>,
-        text: &mut String,
-        end: &mut Option<LineColumn>,
-    ) {
-        for token in tokens {
-            let mut add = |word: &str, span: Span, text: &mut String| {
-                if end.replace(span.end()).is_some_and(|end| end != span.start())
-                    && !text.ends_with(['(', '['])
-                    && !word.starts_with([')', ']'])
-                {
-                    text.push(' ');
-                }
-                text.push_str(word);
-            };
-            let TokenTree::Group(group) = &token else {
-                add(&token.to_string(), token.span(), text);
-                continue;
-            };
-            let (open, close) = match group.delimiter() {
-                Delimiter::Parenthesis => ("(", ")"),
-                Delimiter::Brace => ("{", "}"),
-                Delimiter::Bracket => ("[", "]"),
-                Delimiter::None => ("", ""),
-            };
-            add(open, group.span_open(), text);
-            write(group.stream(), text, end);
-            if end
-                .replace(group.span_close().end())
-                .is_some_and(|end| end != group.span_close().start())
-                && close == "}"
-            {
-                text.push(' ');
-            }
-            text.push_str(close);
+    let mut words = Vec::new();
+    flatten(tokens.iter().cloned(), &mut words);
+    let (mut text, mut end) = (String::new(), None);
+    for (word, span, is_tight) in words {
+        let is_apart = end.replace(span.end()).is_some_and(|end| end != span.start());
+        if is_apart && !is_tight && !text.ends_with(['(', '[']) {
+            text.push(' ');
         }
+        text += &word;
     }
-    let mut text = String::new();
-    write(tokens.iter().cloned(), &mut text, &mut None);
     text
+}
+
+/// Adds the text and place of each token and bracket, and whether no space goes before it.
+fn flatten(tokens: impl Iterator<Item = TokenTree>, words: &mut Vec<(String, Span, bool)>) {
+    for token in tokens {
+        let TokenTree::Group(group) = &token else {
+            words.push((token.to_string(), token.span(), false));
+            continue;
+        };
+        let (open, close) = match group.delimiter() {
+            Delimiter::Parenthesis => ("(", ")"),
+            Delimiter::Brace => ("{", "}"),
+            Delimiter::Bracket => ("[", "]"),
+            Delimiter::None => ("", ""),
+        };
+        words.push((open.to_owned(), group.span_open(), false));
+        flatten(group.stream().into_iter(), words);
+        words.push((close.to_owned(), group.span_close(), close != "}"));
+    }
 }
 
 /// From the first of `tokens` to the last, or else `otherwise`.
 pub fn extent(tokens: &[TokenTree], otherwise: Span) -> At {
-    At(
-        tokens.first().map_or(otherwise, TokenTree::span),
-        tokens.last().map_or(otherwise, TokenTree::span),
-    )
+    let span = |token: Option<&TokenTree>| token.map_or(otherwise, TokenTree::span);
+    At(span(tokens.first()), span(tokens.last()))
 }
 
 pub fn is_punct(token: &TokenTree, char: char) -> bool {
@@ -68,8 +57,7 @@ pub fn is_punct(token: &TokenTree, char: char) -> bool {
 
 /// Whether `token` is `char`, with more punctuation right behind it.
 pub fn is_joint(token: &TokenTree, char: char) -> bool {
-    is_punct(token, char)
-        && matches!(token, TokenTree::Punct(punct) if punct.spacing() == Spacing::Joint)
+    matches!(token, TokenTree::Punct(own) if own.as_char() == char && own.spacing() == Spacing::Joint)
 }
 
 pub fn is_word(token: &TokenTree, word: &str) -> bool {
@@ -90,34 +78,26 @@ pub fn split_at(tokens: &[TokenTree], [first, second]: [char; 2]) -> Vec<&[Token
     pieces
 }
 
-/// The first identifier in `tokens` that is `name`.
-pub fn mention(tokens: &TokenStream, name: &str) -> Option<Ident> {
-    tokens.clone().into_iter().find_map(|token| match token {
-        TokenTree::Ident(ident) if crate::local::text(&ident) == name => Some(ident),
-        TokenTree::Group(group) => mention(&group.stream(), name),
-        _ => None,
-    })
-}
-
-/// The first identifier in `tokens` that is `name` and does not continue a path.
-pub fn variable(tokens: &TokenStream, name: &str) -> Option<Ident> {
-    let tokens: Vec<_> = tokens.clone().into_iter().collect();
-    let in_path =
-        |at: usize| at >= 2 && tokens[at - 2..at].iter().all(|token| is_punct(token, ':'));
-    tokens.iter().enumerate().find_map(|(at, token)| match token {
-        TokenTree::Ident(ident) if crate::local::text(ident) == name && !in_path(at) => {
-            Some(ident.clone())
+/// The first identifier in `tokens` that is `name`. Only with `in_paths` may it continue a path.
+pub fn mention(tokens: &TokenStream, name: &str, in_paths: bool) -> Option<Ident> {
+    let mut colons = 0;
+    tokens.clone().into_iter().find_map(|token| {
+        let is_wanted = in_paths || colons < 2;
+        colons = if is_punct(&token, ':') { colons + 1 } else { 0 };
+        match token {
+            TokenTree::Ident(ident) if is_wanted && text(&ident) == name => Some(ident),
+            TokenTree::Group(group) => mention(&group.stream(), name, in_paths),
+            _ => None,
         }
-        TokenTree::Group(group) => variable(&group.stream(), name),
-        _ => None,
     })
 }
 
-/// Replaces each call `word(arguments)` for which `replace` has a result, other than methods and
-/// paths. `replace` sees to the calls inside the arguments.
+/// Replaces each call of one of the `words`, other than methods and paths. `replace` sees to the
+/// calls inside the arguments.
 pub fn rewrite(
     tokens: TokenStream,
-    replace: &mut dyn FnMut(&Ident, &Group) -> Option<TokenStream>,
+    words: &[&str],
+    replace: &mut dyn FnMut(&Ident, &Group) -> TokenStream,
 ) -> TokenStream {
     let (tokens, mut output): (Vec<_>, _) = (tokens.into_iter().collect(), TokenStream::new());
     let mut at = 0;
@@ -130,15 +110,16 @@ pub fn rewrite(
             (&tokens[at], tokens.get(at + 1))
             && arguments.delimiter() == Delimiter::Parenthesis
             && !is_member
-            && let Some(replacement) = replace(word, arguments)
+            && words.iter().any(|known| word == known)
         {
-            output.extend(replacement);
+            output.extend(replace(word, arguments));
             at += 2;
             continue;
         }
         output.extend([match &tokens[at] {
             TokenTree::Group(group) => {
-                let mut inside = Group::new(group.delimiter(), rewrite(group.stream(), replace));
+                let inside = rewrite(group.stream(), words, replace);
+                let mut inside = Group::new(group.delimiter(), inside);
                 inside.set_span(group.span());
                 inside.into()
             }

@@ -1,5 +1,7 @@
 //! Turns the words of rules and claims, such as `received` and `count`, into calls of the runtime.
 
+use std::fmt::Display;
+
 use proc_macro2::{Group, Ident, Span, TokenStream, TokenTree};
 use quote::{quote, quote_spanned};
 use syn::Expr;
@@ -10,8 +12,26 @@ use crate::errors::{At, Errors, suggestion};
 use crate::local::{private, text};
 use crate::syntax::parse_all;
 
-/// The words that change something, and so belong in the updates of a rule.
-pub const EFFECTS: [&str; 2] = ["__broadcast", "__next_round"];
+/// The words of a rule that read an inbox.
+pub const READINGS: [&str; 3] = ["received", "all_arrived", "every_earlier_round"];
+/// Those that change something, and so belong in its updates.
+const EFFECTS: [&str; 2] = ["broadcast", "next_round"];
+/// The words of a claim that ask about processes, and those that ask about a role.
+const PREDICATES: [&str; 4] = ["count", "any", "all", "agree"];
+const OF_A_ROLE: [&str; 4] = ["faulty", "crashed", "all_enter", "all_left"];
+pub const OPERATORS: [&str; 4] = ["always", "eventually", "initially", "each_round"];
+
+/// One of the [`EFFECTS`] in tokens that are Rust by now, and its place.
+pub fn effect_in(tokens: &TokenStream) -> Option<(Span, &'static str)> {
+    EFFECTS
+        .into_iter()
+        .find_map(|word| Some((mention(tokens, &format!("__{word}"), true)?.span(), word)))
+}
+
+/// The error `why`, at `word`.
+fn refuse<T>(word: &Ident, why: impl Display) -> syn::Result<T> {
+    Err(syn::Error::new(word.span(), why))
+}
 
 /// What the words of a protocol need to know, and what they have been used for.
 pub struct Words {
@@ -51,23 +71,20 @@ impl Words {
         let [TokenTree::Ident(name)] = tokens else {
             return Err(extent(tokens, at).error("expected the name of a role"));
         };
-        self.roles.iter().position(|role| role.0 == *name).ok_or_else(|| {
-            let names: Vec<_> = self.roles.iter().map(|role| text(&role.0)).collect();
-            let near = suggestion(&text(name), names.iter().map(String::as_str));
-            syn::Error::new(
-                name.span(),
-                format!("`{name}` is not a role of `{}`{near}", self.protocol),
-            )
-        })
+        if let Some(role) = self.roles.iter().position(|role| role.0 == *name) {
+            return Ok(role);
+        }
+        let names: Vec<_> = self.roles.iter().map(|role| text(&role.0)).collect();
+        let near = suggestion(&text(name), names.iter().map(String::as_str));
+        refuse(name, format!("`{name}` is not a role of `{}`{near}", self.protocol))
     }
 
-    fn need_rounds(&self, word: &Ident) -> syn::Result<()> {
+    pub fn need_rounds(&self, word: &Ident) -> syn::Result<()> {
         match self.has_rounds {
             true => Ok(()),
-            false => Err(syn::Error::new(
-                word.span(),
-                format!("`{word}` needs rounds; declare `rounds;` in the protocol"),
-            )),
+            false => {
+                refuse(word, format!("`{word}` needs rounds; declare `rounds;` in the protocol"))
+            }
         }
     }
 
@@ -78,10 +95,7 @@ impl Words {
         if let Some(at) = tokens.iter().position(|token| is_word(token, "in")) {
             let TokenTree::Ident(keyword) = &tokens[at] else { unreachable!("`in` is a word") };
             if word != "received" {
-                return Err(syn::Error::new(
-                    keyword.span(),
-                    format!("`{word}` speaks of the current round only"),
-                ));
+                return refuse(keyword, format!("`{word}` speaks of the current round only"));
             }
             self.need_rounds(keyword)?;
             parse_all(&tokens[at..], |input| {
@@ -97,25 +111,20 @@ impl Words {
             tokens = what;
         }
         if tokens.is_empty() {
-            return Err(syn::Error::new(
-                word.span(),
+            return refuse(
+                word,
                 format!("`{word}` needs a pattern, such as `Vote(_)`, or a closure"),
-            ));
+            );
         }
         Ok(Arguments { what: parse_all(tokens, |input| input.parse())?, role, round })
     }
 
     /// The tokens of a statement of the role with the number `own`, as Rust.
     pub fn in_role(&mut self, own: usize, tokens: TokenStream, errors: &mut Errors) -> TokenStream {
-        rewrite(tokens, &mut |word, arguments| {
-            let known =
-                ["received", "all_arrived", "broadcast", "next_round", "every_earlier_round"];
-            known.iter().any(|known| word == known).then(|| {
-                let inner = self.in_role(own, arguments.stream(), errors);
-                errors
-                    .note(self.rule_word(own, word, arguments, inner))
-                    .unwrap_or(quote!(::core::unreachable!()))
-            })
+        rewrite(tokens, &[&READINGS[..], &EFFECTS].concat(), &mut |word, arguments| {
+            let inner = self.in_role(own, arguments.stream(), errors);
+            let call = self.rule_word(own, word, arguments, inner);
+            errors.note(call).unwrap_or(quote!(::core::unreachable!()))
         })
     }
 
@@ -126,11 +135,8 @@ impl Words {
         arguments: &Group,
         inner: TokenStream,
     ) -> syn::Result<TokenStream> {
-        if let Some(effect) = EFFECTS.iter().find_map(|effect| mention(&inner, effect)) {
-            return Err(syn::Error::new(
-                effect.span(),
-                format!("`{}` cannot stand inside `{word}`", &text(&effect)[2..]),
-            ));
+        if let Some((span, effect)) = effect_in(&inner) {
+            return Err(syn::Error::new(span, format!("`{effect}` cannot stand inside `{word}`")));
         }
         let (span, message, bounds) = (word.span(), self.message(), self.bounds.clone());
         let runtime = respan(runtime(), span);
@@ -142,7 +148,7 @@ impl Words {
                 Ok(quote_spanned!(span=> #runtime::__broadcast::<#message>(#bounds, #inner)))
             }
             "next_round" if self.roles[own].1 => {
-                Err(syn::Error::new(span, "the processes of a fresh role live for one round only"))
+                refuse(word, "the processes of a fresh role live for one round only")
             }
             "next_round" => self
                 .need_rounds(word)
@@ -155,15 +161,10 @@ impl Words {
                 let (site, role, is_closure) =
                     (self.sites.len(), role.unwrap_or(own), matches!(what, Expr::Closure(_)));
                 let text = source(&[word.clone().into(), arguments.clone().into()]);
-                self.sites.push(Site {
-                    text,
-                    at: At(span, arguments.span()),
-                    role,
-                    variants: variants(&what),
-                });
-                let round = (word == "received")
-                    .then(|| round.unwrap_or(quote!(#runtime::round())))
-                    .into_iter();
+                let at = At(span, arguments.span());
+                self.sites.push(Site { text, at, role, variants: variants(&what) });
+                let current = (word == "received").then(|| quote!(#runtime::round()));
+                let round = round.or(current).into_iter();
                 let matcher = matcher(&what, &message);
                 let site = quote!(#runtime::Site { number: #site, role: #role, bounds: #bounds, is_closure: #is_closure });
                 Ok(quote_spanned!(span=> #runtime::#word::<#message>(#site, #(#round,)* #matcher)))
@@ -178,26 +179,12 @@ impl Words {
         in_round: bool,
         errors: &mut Errors,
     ) -> TokenStream {
-        rewrite(tokens, &mut |word, arguments| {
-            let of_claims = [
-                "count",
-                "any",
-                "all",
-                "agree",
-                "sent",
-                "faulty",
-                "crashed",
-                "all_enter",
-                "all_left",
-            ];
-            let misplaced =
-                ["received", "all_arrived", "always", "eventually", "initially", "each_round"];
-            of_claims.iter().chain(&misplaced).any(|known| word == known).then(|| {
-                let inner = self.in_claim(arguments.stream(), in_round, errors);
-                errors
-                    .note(self.claim_word(word, inner, in_round))
-                    .unwrap_or(quote!(::core::unreachable!()))
-            })
+        let words = [&PREDICATES[..], &OF_A_ROLE, &OPERATORS, &["sent", "received", "all_arrived"]];
+        rewrite(tokens, &words.concat(), &mut |word, arguments| {
+            let inner = self.in_claim(arguments.stream(), in_round, errors);
+            errors
+                .note(self.claim_word(word, inner, in_round))
+                .unwrap_or(quote!(::core::unreachable!()))
         })
     }
 
@@ -208,20 +195,16 @@ impl Words {
         in_round: bool,
     ) -> syn::Result<TokenStream> {
         let (span, scope, protocol) = (word.span(), private("scope"), &self.protocol);
-        let refuse = |why: String| Err(syn::Error::new(span, why));
+        let refuse = |why: String| refuse(word, why);
         match text(word).as_str() {
-            "count" | "any" | "all" | "agree" => Ok(
+            name if PREDICATES.contains(&name) => Ok(
                 quote_spanned!(span=> #scope.#word(::core::marker::PhantomData::<#protocol>, #inner)),
             ),
             "sent" => {
                 let Arguments { what, role, .. } = self.arguments(word, inner)?;
-                variants(&what)
-                    .map_or(Ok(()), |wanted| self.check_sent(role, &wanted, span.into()))?;
-                let (role, bounds, message) = (
-                    role.map_or(quote!(None), |role| quote!(Some(#role))),
-                    &self.bounds,
-                    self.message(),
-                );
+                self.check_sent(role, variants(&what).as_deref(), span.into())?;
+                let role = role.map_or(quote!(None), |role| quote!(Some(#role)));
+                let (bounds, message) = (&self.bounds, self.message());
                 let matcher = matcher(&what, &message);
                 Ok(
                     quote_spanned!(span=> #scope.sent::<#message>(::core::option::Option::#role, #bounds, #matcher)),
@@ -230,7 +213,7 @@ impl Words {
             "received" | "all_arrived" => refuse(format!(
                 "`{word}` is about one process's inbox, so it belongs in a rule; a claim can use `sent(..)`"
             )),
-            "always" | "eventually" | "initially" | "each_round" => {
+            name if OPERATORS.contains(&name) => {
                 refuse(format!("`{word}` can be combined with `&&`, `||`, `!` and `=>` only"))
             }
             name => {
@@ -251,16 +234,18 @@ impl Words {
     /// Reports the counts of messages that their role plainly never sends.
     pub fn check_senders(&self, errors: &mut Errors) {
         for Site { at, role, variants, .. } in &self.sites {
-            errors.note(
-                variants
-                    .as_ref()
-                    .map_or(Ok(()), |wanted| self.check_sent(Some(*role), wanted, *at)),
-            );
+            errors.note(self.check_sent(Some(*role), variants.as_deref(), *at));
         }
     }
 
     /// Fails if `role`, or else every role, plainly sends none of the `wanted` variants.
-    fn check_sent(&self, role: Option<usize>, wanted: &[String], at: At) -> syn::Result<()> {
+    fn check_sent(
+        &self,
+        role: Option<usize>,
+        wanted: Option<&[String]>,
+        at: At,
+    ) -> syn::Result<()> {
+        let Some(wanted) = wanted else { return Ok(()) };
         let own = role.map_or(&self.sends[..], |role| &self.sends[role..=role]);
         let sends_it = |sends: &Option<Vec<String>>| {
             sends.iter().flatten().any(|variant| wanted.contains(variant))

@@ -5,10 +5,9 @@ use std::cell::Cell;
 use std::marker::PhantomData;
 
 use super::error::Error;
-use super::implementation::{Envelope, Implementation, Message, Outbox, Setup};
+use super::implementation::{Envelope, Implementation, Message, Outbox, Setup, Start};
 use super::monitor::{Blame, Dated, Sender};
 use super::quiet::{place_of_panic, quietly};
-use super::rules::Size;
 use crate::local::{Bounds, Domain, RoundId, guarded};
 use crate::protocol::language::{Definition, Value, decode};
 use crate::protocol::{Protocol, Role, Round};
@@ -21,27 +20,30 @@ pub(super) enum Call<'a> {
     Input(&'a Value),
 }
 
-/// Why a call gave no sends.
-pub(super) enum Trouble {
-    Blame(Blame),
+/// Why a run cannot go on.
+pub(super) enum Halt {
+    /// The process at this position does not conform.
+    Departed(usize, Blame),
     Error(Error),
+}
+
+impl<E: Into<Error>> From<E> for Halt {
+    fn from(error: E) -> Self {
+        Self::Error(error.into())
+    }
 }
 
 /// A running process.
 pub(super) trait Code: Any {
-    fn call(&mut self, definition: &Definition, call: Call<'_>) -> Result<Vec<Dated>, Trouble>;
+    fn call(
+        &mut self,
+        who: usize,
+        definition: &Definition,
+        call: Call<'_>,
+    ) -> Result<Vec<Dated>, Halt>;
     fn expects(&self, input: &Value) -> bool;
     fn has_finished(&self) -> bool;
     fn matches(&self, definition: &Definition, state: &Value) -> bool;
-}
-
-/// Where and how a process starts.
-pub(super) struct Start<'a> {
-    pub size: &'a Size,
-    pub id: usize,
-    pub round: u64,
-    pub seed: u64,
-    pub state: &'a Value,
 }
 
 /// A new process, and whether it asked for its initial state.
@@ -52,14 +54,14 @@ type Started = (Box<dyn Code>, bool);
 pub(super) struct Subject {
     pub role: usize,
     pub inputs: Domain,
-    pub start: fn(&Definition, &Start<'_>) -> Started,
+    pub start: fn(&Definition, Start, &Value) -> Started,
 }
 
-/// Runs the user's code, and catches its panic.
-pub(super) fn protected<T>(code: impl FnOnce() -> T) -> Result<T, Blame> {
-    quietly(|| guarded(code)).map_err(|fault| match place_of_panic() {
-        Some(place) => Blame::Panic(format!("{fault} at {place}")),
-        None => Blame::Panic(fault.to_string()),
+/// Runs the code of the process `who`, and catches its panic.
+pub(super) fn protected<T>(who: usize, code: impl FnOnce() -> T) -> Result<T, Halt> {
+    quietly(|| guarded(code)).map_err(|fault| {
+        let place = place_of_panic().map(|place| format!(" at {place}")).unwrap_or_default();
+        Halt::Departed(who, Blame::Panic(format!("{fault}{place}")))
     })
 }
 
@@ -70,16 +72,9 @@ impl Subject {
         Self {
             role: R::INDEX,
             inputs: Domain::of::<I::Input>(Bounds::ALL),
-            start: |definition, &Start { size, id, round, seed, state }| {
-                let setup = Setup::<R> {
-                    parameters: size.parameters.clone(),
-                    processes: size.roles[R::INDEX].processes,
-                    state: decode(&definition.roles[R::INDEX].program, state),
-                    is_state_read: Cell::new(false),
-                    id,
-                    round,
-                    seed,
-                };
+            start: |definition, start, state| {
+                let state = decode(&definition.roles[R::INDEX].program, state);
+                let setup = Setup::<R> { start, state, is_state_read: Cell::new(false) };
                 (Box::new(Typed::<R, I>(I::start(&setup), PhantomData)), setup.is_state_read.get())
             },
         }
@@ -87,33 +82,29 @@ impl Subject {
 }
 
 impl<R: Role<Protocol: Protocol>, I: Implementation<R>> Code for Typed<R, I> {
-    fn call(&mut self, definition: &Definition, call: Call<'_>) -> Result<Vec<Dated>, Trouble> {
+    fn call(
+        &mut self,
+        who: usize,
+        definition: &Definition,
+        call: Call<'_>,
+    ) -> Result<Vec<Dated>, Halt> {
         let (mut outbox, bounds) = (Outbox::<Message<R>>(Vec::new()), definition.messages.bounds);
         match call {
             Call::Begin => self.0.begin(&mut outbox),
             Call::Input(input) => self.0.input(input.get(Bounds::ALL), &mut outbox),
             Call::Deliver((role, from), Dated { round, message }) => {
-                let (role, round) =
-                    (definition.roles[role as usize].name(), Round(RoundId::Number(*round)));
-                self.0.deliver(
-                    Envelope { from: from as usize, role, round, message: message.get(bounds) },
-                    &mut outbox,
-                );
+                let (role, round) = (definition.roles[role].name(), Round(RoundId::Number(*round)));
+                let envelope = Envelope { from, role, round, message: message.get(bounds) };
+                self.0.deliver(envelope, &mut outbox);
             }
         }
-        let mut sends = Vec::new();
-        for (round, message) in outbox.0 {
-            let round = match round {
-                Some(round) => round.number(),
-                None if definition.has_rounds => return Err(Trouble::Error(Error::NoRound)),
-                None => 1,
-            };
-            let Some(message) = Value::of(message, bounds) else {
-                return Err(Trouble::Blame(Blame::Range(format!("{message:?}"))));
-            };
-            sends.push(Dated { round, message });
-        }
-        Ok(sends)
+        let dated = |(round, message): (Option<Round>, Message<R>)| {
+            let round = round.map(Round::number).or((!definition.has_rounds).then_some(1));
+            let round = round.ok_or(Error::NoRound)?;
+            let outside = || Halt::Departed(who, Blame::Range(format!("{message:?}")));
+            Ok(Dated { round, message: Value::of(message, bounds).ok_or_else(outside)? })
+        };
+        outbox.0.into_iter().map(dated).collect()
     }
 
     fn expects(&self, input: &Value) -> bool {

@@ -20,24 +20,21 @@ const MAX_ROUNDS: u64 = 64;
 #[must_use = "nothing is tested until you call `assert` or `check`"]
 pub struct Conformance<R, I> {
     settings: Settings,
-    sizes: Vec<Vec<(usize, u64)>>,
-    unreached: Vec<String>,
     types: PhantomData<fn() -> (R, I)>,
 }
 
 impl<R: Role<Protocol: Protocol>, I: Implementation<R>> Default for Conformance<R, I> {
     fn default() -> Self {
-        let settings = Settings { effort: 1.0, seed: 0, rounds: 4, forges_roles: false };
-        Self { settings, sizes: Vec::new(), unreached: Vec::new(), types: PhantomData }
+        let settings = Settings { effort: 1.0, rounds: 4, ..Settings::default() };
+        Self { settings, types: PhantomData }
     }
 }
 
 impl<R: Role<Protocol: Protocol>, I: Implementation<R>> Conformance<R, I> {
     /// Runs systems with these parameters, in place of the default sizes. Call it once for each size.
     pub fn size(mut self, values: impl IntoIterator<Item = (Parameter<R::Protocol>, u64)>) -> Self {
-        self.sizes.push(
-            values.into_iter().map(|(parameter, value)| (parameter.index(), value)).collect(),
-        );
+        let values = values.into_iter().map(|(parameter, value)| (parameter.index(), value));
+        self.settings.sizes.push(values.collect());
         self
     }
 
@@ -67,7 +64,7 @@ impl<R: Role<Protocol: Protocol>, I: Implementation<R>> Conformance<R, I> {
 
     /// Passes even if no run reaches this rule.
     pub fn allow_unreached(mut self, rule: &str) -> Self {
-        self.unreached.push(rule.to_owned());
+        self.settings.unreached.push(rule.to_owned());
         self
     }
 
@@ -77,7 +74,7 @@ impl<R: Role<Protocol: Protocol>, I: Implementation<R>> Conformance<R, I> {
     ///
     /// If the code does not conform, if no run reaches some rule, or if the protocol has a mistake.
     pub fn check(&self) -> Result<Report, Error> {
-        check(&self.bench()?, &self.settings, &self.sizes, &self.unreached)
+        check(&self.bench()?, &self.settings)
     }
 
     /// Runs the test, and prints what it reached.
@@ -87,11 +84,8 @@ impl<R: Role<Protocol: Protocol>, I: Implementation<R>> Conformance<R, I> {
     /// If [`check`](Self::check) fails.
     #[track_caller]
     pub fn assert(&self) -> Report {
-        match self.check() {
-            Ok(report) => {
-                println!("{report}");
-                report
-            }
+        match self.check().inspect(|report| println!("{report}")) {
+            Ok(report) => report,
             Err(error) => panic!("{error}"),
         }
     }
@@ -101,21 +95,15 @@ impl<R: Role<Protocol: Protocol>, I: Implementation<R>> Conformance<R, I> {
     }
 }
 
-fn check(
-    bench: &Bench,
-    settings: &Settings,
-    sizes: &[Vec<(usize, u64)>],
-    allowed: &[String],
-) -> Result<Report, Error> {
-    let (book, role) = (&bench.book, &bench.book.definition.roles[bench.subject.role]);
-    if let Some(name) =
-        allowed.iter().find(|&name| role.program.rules.iter().all(|rule| rule.name != name))
-    {
+fn check(bench: &Bench, settings: &Settings) -> Result<Report, Error> {
+    let (book, role, allowed) = (&bench.book, bench.role(), &settings.unreached);
+    let is_rule = |name: &String| role.program.rules.iter().any(|rule| rule.name == name);
+    if let Some(name) = allowed.iter().find(|name| !is_rule(name)) {
         return Err(Error::NoSuchRule(name.clone()));
     }
-    let sizes = match sizes {
+    let sizes = match settings.sizes.as_slice() {
         [] => Size::defaults(book, bench.subject.role)?,
-        _ => sizes.iter().map(|values| Size::given(book, values)).try_collect()?,
+        given => given.iter().map(|values| Size::given(book, values)).try_collect()?,
     };
     if sizes.iter().any(|size| size.processes() > MAX_PROCESSES) {
         return Err(Limit::Processes(MAX_PROCESSES).into());

@@ -51,29 +51,34 @@ pub trait Implementation<R: Role<Protocol: Protocol>>: Sized + 'static {
 
 /// What a new process of the role `R` knows.
 pub struct Setup<R> {
-    pub(super) parameters: Vec<i64>,
-    pub(super) id: usize,
-    pub(super) processes: usize,
-    pub(super) round: u64,
-    pub(super) seed: u64,
+    pub(super) start: Start,
     pub(super) state: R,
     pub(super) is_state_read: Cell<bool>,
+}
+
+/// The part of that which is the same for all roles.
+pub(super) struct Start {
+    pub parameters: Vec<i64>,
+    pub id: usize,
+    pub processes: usize,
+    pub round: u64,
+    pub seed: u64,
 }
 
 impl<R: Role> Setup<R> {
     /// The value of a parameter.
     pub fn parameter(&self, parameter: Parameter<R::Protocol>) -> u64 {
-        self.parameters[parameter.index()].unsigned_abs()
+        self.start.parameters[parameter.index()].unsigned_abs()
     }
 
     /// The number of this process within its role, from 0.
     pub fn id(&self) -> usize {
-        self.id
+        self.start.id
     }
 
     /// How many processes the role has, the faulty included.
     pub fn processes(&self) -> usize {
-        self.processes
+        self.start.processes
     }
 
     /// The state of the model in which it starts, such as its initial value. Code that never asks
@@ -85,12 +90,12 @@ impl<R: Role> Setup<R> {
 
     /// The round in which it starts. That is the first, unless its role is fresh.
     pub fn round(&self) -> Round {
-        Round::new(self.round)
+        Round::new(self.start.round)
     }
 
     /// A seed for random choices, which is the same whenever a run is repeated.
     pub fn seed(&self) -> u64 {
-        self.seed
+        self.start.seed
     }
 }
 

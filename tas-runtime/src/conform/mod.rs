@@ -16,6 +16,7 @@ mod monitor;
 mod quiet;
 mod replay;
 mod rules;
+mod tuning;
 
 pub use conformance::Conformance;
 pub use driver::{Report, RuleReport, ThresholdReport};

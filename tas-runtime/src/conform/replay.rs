@@ -6,23 +6,20 @@ use std::rc::Rc;
 
 use itertools::Itertools;
 
-use super::code::Typed;
+use super::code::{Halt, Typed};
 use super::conformance::{Conformance, MAX_PROCESSES};
-use super::driver::{Bench, Event, Halt, Kind, Packet, Plan, Record, Seat, System};
+use super::driver::{Bench, Event, Kind, Packet, Plan, Seat, System};
 use super::error::{Error, Limit};
 use super::implementation::Implementation;
-use super::monitor::{Dated, Place, Step};
+use super::monitor::{Dated, Monitor, Place, Scene, Step};
 use super::rules::Size;
-use crate::protocol::run::{Arrival, Interpreter, Schedule};
+use super::tuning::{DEBTS, MOST_INPUTS, MOST_TRIES};
+use crate::protocol::run::{Arrival, Run, Schedule};
 use crate::protocol::{Protocol, Role, Trace};
 use crate::trace::Ending;
 
-/// The most sequences of inputs that are tried to make the code take one step.
-const MOST_TRIES: usize = 4096;
-/// The most inputs in one of them.
-const MOST_INPUTS: usize = 4;
 /// How many sends of the model the code may owe.
-const DEBT: usize = 2;
+const DEBT: usize = DEBTS[1];
 
 impl<R: Role<Protocol: Protocol>, I: Implementation<R>> Conformance<R, I> {
     /// Makes the code go through a run of the model, and returns the processes that neither lie nor
@@ -38,8 +35,8 @@ impl<R: Role<Protocol: Protocol>, I: Implementation<R>> Conformance<R, I> {
     pub fn replay(&self, trace: &Trace<R::Protocol>) -> Result<Vec<I>, Error> {
         let (bench, schedule) = (self.bench()?, &trace.0.schedule);
         let (plan, members) = plan(&bench, schedule)?;
-        let mut replay = Replay { system: System::new(&bench, &plan, DEBT), schedule, members };
-        replay.run().map_err(|halt| replay.system.error(halt))?;
+        let mut replay = Replay { system: scripted(&bench, &plan), members };
+        replay.run(&trace.0).map_err(|halt| replay.system.error(halt))?;
         let codes = replay.system.processes.into_iter().filter_map(|process| match process.kind {
             Kind::Code(code) if !process.has_crashed => {
                 (code as Box<dyn Any>).downcast::<Typed<R, I>>().ok()
@@ -61,7 +58,7 @@ fn plan(bench: &Bench, schedule: &Schedule) -> Result<(Plan, Vec<Range<usize>>),
     for group in &schedule.groups {
         members.push(seats.len()..seats.len() + group.size() as usize);
         let seat = |number| Seat {
-            sender: (group.role as u32, number as u32 - 1),
+            sender: (group.role, number as usize - 1),
             round: group.round,
             start: group.start.clone(),
         };
@@ -70,71 +67,48 @@ fn plan(bench: &Bench, schedule: &Schedule) -> Result<(Plan, Vec<Range<usize>>),
     Ok((Plan { size: Rc::new(size), seats, horizon: schedule.last_round, seed: 0 }, members))
 }
 
+/// A system that takes the steps of a run of the model, whose timing needs no check.
+fn scripted<'a>(bench: &'a Bench, plan: &'a Plan) -> System<'a> {
+    System { is_scripted: true, ..System::new(bench, plan, DEBT) }
+}
+
 struct Replay<'a> {
     system: System<'a>,
-    schedule: &'a Schedule,
+
     members: Vec<Range<usize>>,
 }
 
 impl Replay<'_> {
-    fn run(&mut self) -> Result<(), Halt> {
-        let (book, schedule) = (&self.system.bench.book, self.schedule);
-        let messages = book.messages(schedule.last_round)?;
-        let interpreter = Interpreter::new(
-            &book.definition,
-            schedule.parameters.clone(),
-            schedule.groups.clone(),
-            messages,
-        );
-        self.system.is_scripted = true;
+    fn run(&mut self, run: &Run) -> Result<(), Halt> {
         self.system.begin()?;
-        for (index, action) in schedule.actions.iter().enumerate() {
-            if schedule.ending == Ending::Loops(index) {
-                interpreter.deliver_all();
+        for (index, (action, done)) in run.schedule.actions.iter().zip(&run.done).enumerate() {
+            if run.schedule.ending == Ending::Loops(index) {
                 self.flush()?;
             }
-            let round = interpreter.system().members[action.group].round;
-            let refused = |_| {
-                Error::from(crate::Error::Internal("a run does not replay on its own model".into()))
-            };
-            let done = interpreter.act(action).map_err(refused)?;
+            let step = action.rule.as_ref().zip(done.as_ref()).map(|(&(rule, _), done)| {
+                let sends = done.effects.sends.iter().cloned().sorted().dedup();
+                let owed = sends.map(|message| Dated { round: done.round, message }).collect();
+                let round = done.round + u64::from(done.effects.next_round);
+                Step { rule, after: Place { state: done.after.clone(), round, owed } }
+            });
             for who in self.members[action.group].clone() {
                 self.deliver(who, &action.arrivals)?;
-                if let (Some(done), Some((rule, _))) = (&done, &action.rule) {
-                    let owed = done
-                        .effects
-                        .sends
-                        .iter()
-                        .map(|message| Dated { round, message: message.clone() });
-                    let (state, round) =
-                        (done.after.clone(), round + u64::from(done.effects.next_round));
-                    self.step(
-                        who,
-                        Step {
-                            rule: *rule,
-                            after: Place { state, round, owed: owed.sorted().dedup().collect() },
-                        },
-                    )?;
-                }
+                step.iter().try_for_each(|step| self.step(who, step.clone()))?;
                 if action.crashes {
                     self.system.take(who, Event::Crash)?;
                 }
             }
         }
-        if schedule.ending == Ending::Rests { self.rest(&interpreter) } else { Ok(()) }
+        if run.schedule.ending == Ending::Rests { self.rest(run) } else { Ok(()) }
     }
 
     fn deliver(&mut self, who: usize, arrivals: &[Arrival]) -> Result<(), Halt> {
         for Arrival { from, round, message, senders } in arrivals {
             for from in self.members[*from].clone().take(*senders as usize) {
-                let packet =
-                    Packet { from, dated: Dated { round: *round, message: message.clone() } };
-                let is_new = |record: &Record| {
-                    record.who != who
-                        || !matches!(&record.event, Event::Deliver(old) if *old == packet)
-                };
-                if self.system.history.iter().all(is_new) {
-                    self.system.take(who, Event::Deliver(packet))?;
+                let dated = Dated { round: *round, message: message.clone() };
+                let event = Event::Deliver(Packet { from, dated });
+                if !self.system.history.iter().any(|old| old.who == who && old.event == event) {
+                    self.system.take(who, event)?;
                 }
             }
         }
@@ -159,8 +133,7 @@ impl Replay<'_> {
             std::iter::repeat_n(inputs.iter(), length).multi_cartesian_product()
         });
         for sequence in sequences.take(MOST_TRIES) {
-            let mut system = System::new(bench, plan, DEBT);
-            system.is_scripted = true;
+            let mut system = scripted(bench, plan);
             let inputs = sequence.into_iter().map(|input| (who, Event::Input(input.clone())));
             // An input that the run does not need may well go wrong.
             if system.follow(&schedule.iter().cloned().chain(inputs).collect_vec()).is_ok()
@@ -170,73 +143,41 @@ impl Replay<'_> {
                 return Ok(());
             }
         }
-        let definition = &bench.book.definition;
-        let role = &definition.roles[bench.subject.role];
-        let sends = step
-            .after
-            .owed
-            .iter()
-            .map(|sent| format!(" and sends {}", sent.text(definition)))
-            .join("");
-        let (name, rule, state) = (
-            self.system.name(who),
-            role.program.rules[step.rule].name,
-            role.show(&step.after.state),
-        );
-        Err(Error::NotReproduced(format!(
-            "{name} does not take `{rule}`, which leads to ({state}){sends}; {}",
-            self.sent(who)
-        ))
-        .into())
+        let sends = step.after.owed.iter().map(|sent| sent.text(&bench.book.definition));
+        let sends: String = sends.map(|text| format!(" and sends {text}")).collect();
+        let role = bench.role();
+        let (rule, state) = (role.program.rules[step.rule].name, role.show(&step.after.state));
+        Err(self.strays(who, &format!("does not take `{rule}`, which leads to ({state}){sends}")))
     }
 
     /// Checks that the code too does nothing more, once all has arrived.
-    fn rest(&mut self, interpreter: &Interpreter<'_>) -> Result<(), Halt> {
-        let schedule = self.schedule;
+    fn rest(&mut self, Run { schedule, last, .. }: &Run) -> Result<(), Halt> {
         for (group, late) in schedule.late.iter().enumerate() {
             self.members[group].clone().try_for_each(|who| self.deliver(who, late))?;
         }
         self.flush()?;
-        for (group, member) in interpreter
-            .system()
-            .members
-            .iter()
-            .enumerate()
-            .filter(|(_, member)| member.round <= schedule.last_round)
-        {
-            for who in self.members[group]
-                .clone()
-                .filter(|&who| self.system.processes[who].is_tested())
-                .collect_vec()
-            {
-                let Some(state) = member.state.clone() else { continue };
-                let place = Place { state, round: member.round, owed: Vec::new() };
-                let is_same = self.system.watch(who, |monitor, _, matches| {
-                    Ok(monitor.sent.len() == member.sent.len() && matches(&place))
-                })?;
-                if !is_same {
-                    return Err(Error::NotReproduced(format!(
-                        "{} goes on where the run rests; {}",
-                        self.system.name(who),
-                        self.sent(who)
-                    ))
-                    .into());
+        for (members, end) in self.members.iter().zip(last) {
+            let Some(state) = end.state.clone() else { continue };
+            let place = Place { state, round: end.round, owed: Vec::new() };
+            for who in members.clone().filter(|_| end.round <= schedule.last_round) {
+                let is_same =
+                    |monitor: &mut Monitor, _: Scene<'_>, matches: &dyn Fn(&Place) -> bool| {
+                        Ok(monitor.sent.len() == end.sent.len() && matches(&place))
+                    };
+                if self.system.processes[who].is_tested() && !self.system.watch(who, is_same)? {
+                    return Err(self.strays(who, "goes on where the run rests"));
                 }
             }
         }
         Ok(())
     }
 
-    fn sent(&self, who: usize) -> String {
-        let sent = self.system.processes[who]
-            .monitor
-            .sent
-            .iter()
-            .map(|sent| sent.text(&self.system.bench.book.definition));
-        match sent.collect_vec() {
-            sent if sent.is_empty() => "it has sent nothing".to_owned(),
-            sent => format!("it has sent {}", sent.join(", ")),
-        }
+    /// The error for a process that does not follow the run, with all that it has sent.
+    fn strays(&self, who: usize, deed: &str) -> Halt {
+        let (name, sent) = (self.system.name(who), &self.system.processes[who].monitor.sent);
+        let texts = sent.iter().map(|sent| sent.text(&self.system.bench.book.definition));
+        let sent = texts.pad_using(1, |_| "nothing".to_owned()).join(", ");
+        Error::NotReproduced(format!("{name} {deed}; it has sent {sent}")).into()
     }
 }
 

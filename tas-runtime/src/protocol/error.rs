@@ -35,7 +35,34 @@ pub enum ProtocolError {
     TooLarge { role: &'static str, limit: usize, what: &'static str, factors: String },
     /// Sorting a run by rounds could change the answer.
     #[error("this cannot be decided by sorting runs by round, because {0}")]
-    NotSortable(String),
+    NotSortable(#[from] Unsortable),
+}
+
+/// Why sorting a run by rounds could change the answer to a claim.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say what they are")]
+pub enum Unsortable {
+    #[error("it asks for a run in which every round does something, and there is no last round")]
+    EveryRound,
+    #[error(
+        "it speaks of what happens in the end, and a sorted run may never leave its first round; say what each round achieves, with `each_round(..)`"
+    )]
+    Liveness,
+    #[error(
+        "it relates several moments of a run, whose order sorting does not keep; write `START => always(STATE)` or `each_round(CLAIM)`"
+    )]
+    Moments,
+    #[error("`{0}` has new processes in each round; speak of them inside `each_round(..)`")]
+    FreshRole(&'static str),
+    #[error(
+        "it counts the senders of several rounds together; compare `sent(..)` with 0, or count inside `each_round(..)`"
+    )]
+    SendersOfAllRounds,
+    #[error(
+        "rule `{rule}` of `{role}` can leave a round without sending what an `all_arrived` waits for, so a crash in a later round could end that wait"
+    )]
+    LeavesSilently { role: &'static str, rule: &'static str },
 }
 
 impl From<ProtocolError> for Stop {

@@ -8,12 +8,13 @@ mod decide;
 mod error;
 mod induction;
 pub(crate) mod language;
-pub(crate) mod lower;
+mod lower;
 pub(crate) mod run;
+mod tuning;
 
 pub use claims::{EveryRuleCanFire, Property, Protocol, Witness};
 pub use decide::{DeadRules, NotInductive};
-pub use error::ProtocolError;
+pub use error::{ProtocolError, Unsortable};
 pub use language::{Count, Factor, Role, Round};
 #[cfg(feature = "pictures")]
 pub(crate) use run::display::names;

@@ -3,11 +3,12 @@
 use itertools::Itertools;
 
 use super::arithmetic::Arithmetic;
+use super::parameters::Parameters;
 use super::run::{self, Frame, Reading};
 use crate::limits::Budget;
 use crate::logic::{Prop, Sum};
 use crate::model::{Formula, ModelError, Parameter, ProblemKind, Template, Term};
-use crate::solver::Solver;
+
 use crate::trace::Trace;
 use crate::verdict::{Stop, Unknown};
 
@@ -16,21 +17,23 @@ const LARGEST_FACTOR: i128 = 1 << 30;
 
 pub(super) struct Candidates<'a> {
     template: &'a Template,
-    solver: Solver,
-    arithmetic: Arithmetic,
-    unknowns: Vec<Sum>,
+    /// The parameters of the template's bounds are its unknowns.
+    unknowns: Parameters,
 }
 
 impl<'a> Candidates<'a> {
     /// All values within the bounds. Fails if those leave an unknown without a limit.
     pub fn new(template: &'a Template, budget: &Budget) -> Result<Self, Stop> {
         let limit = i128::from(ProblemKind::LARGEST_UNKNOWN);
-        let mut free = Self::within_bounds(template, budget, Arithmetic::integer);
+        let within_bounds = |fresh: &dyn Fn(&mut Arithmetic) -> Sum| {
+            Parameters::of(template.unknowns.len(), fresh, template.bounds.iter(), budget)
+        };
+        let mut free = within_bounds(&Arithmetic::integer);
         let beyond = |unknown: &Sum| {
             unknown.clone().at_least(limit + 1) | unknown.clone().at_most(-limit - 1)
         };
-        if free.solver.allows(&Prop::any(free.unknowns.iter().map(beyond)))? {
-            for (name, unknown) in template.unknowns.iter().zip(&free.unknowns) {
+        if free.solver.allows(&Prop::any(free.variables.iter().map(beyond)))? {
+            for (name, unknown) in template.unknowns.iter().zip(&free.variables) {
                 if free.solver.allows(&beyond(unknown))? {
                     let kind = ProblemKind::Unbounded(name.clone());
                     return Err(ModelError::whole(template.automaton.name(), kind).into());
@@ -38,32 +41,15 @@ impl<'a> Candidates<'a> {
             }
         }
         // The solver is faster on one natural number than on the difference of two.
-        Ok(Self::within_bounds(template, budget, |arithmetic| arithmetic.natural() - limit))
-    }
-
-    fn within_bounds(
-        template: &'a Template,
-        budget: &Budget,
-        fresh: impl Fn(&mut Arithmetic) -> Sum,
-    ) -> Self {
-        let (mut arithmetic, mut solver) = (Arithmetic::default(), Solver::new(budget));
-        let unknowns = template.unknowns.iter().map(|_| fresh(&mut arithmetic)).collect_vec();
-        let names = |term: &Term, _: &mut _| match term {
-            Term::Parameter(unknown) => unknowns[unknown.index()].clone(),
-            _ => unreachable!("a bound speaks of unknowns only"),
-        };
-        template.bounds.iter().for_each(|bound| solver.assert(&arithmetic.prop(bound, &names)));
-        arithmetic.define(&mut solver);
-        Self { template, solver, arithmetic, unknowns }
+        Ok(Self { template, unknowns: within_bounds(&|arithmetic| arithmetic.natural() - limit) })
     }
 
     /// The unknowns that can still take more than one value.
     pub fn varying(&mut self) -> Result<Vec<usize>, Unknown> {
-        let (mut varying, Some(example)) = (Vec::new(), self.solver.solve()?) else {
-            return Ok(Vec::new());
-        };
-        for (index, unknown) in self.unknowns.iter().enumerate() {
-            if self.solver.allows(&!unknown.clone().equals(unknown.evaluate(&example)))? {
+        let (Parameters { solver, variables, .. }, mut varying) = (&mut self.unknowns, Vec::new());
+        let Some(example) = solver.solve()? else { return Ok(varying) };
+        for (index, unknown) in variables.iter().enumerate() {
+            if solver.allows(&!unknown.clone().equals(unknown.evaluate(&example)))? {
                 varying.push(index);
             }
         }
@@ -72,35 +58,32 @@ impl<'a> Candidates<'a> {
 
     /// Takes one candidate out.
     pub fn take(&mut self) -> Result<Option<Vec<i64>>, Unknown> {
-        let Some(solution) = self.solver.solve()? else { return Ok(None) };
-        let values = self.unknowns.iter().map(|unknown| unknown.evaluate(&solution)).collect_vec();
-        let same = self
-            .unknowns
-            .iter()
-            .zip(&values)
-            .map(|(unknown, &value)| unknown.clone().equals(value));
-        self.solver.assert(&!Prop::all(same));
-        Ok(Some(values.into_iter().map(|value| value as i64).collect()))
+        let Parameters { solver, variables, .. } = &mut self.unknowns;
+        let Some(solution) = solver.solve()? else { return Ok(None) };
+        let values =
+            variables.iter().map(|unknown| unknown.evaluate(&solution) as i64).collect_vec();
+        solver.assert(&!Prop::pinned(variables, &values));
+        Ok(Some(values))
     }
 
     /// Takes out every candidate for which `trace`, with the same numbers, breaks the property at
     /// this position among the claims.
     pub fn rule_out(&mut self, claim: usize, trace: &Trace) {
         let template = self.template;
-        let given = template.automaton.parameters().filter(|it| !template.holes.contains_key(it));
+        let given =
+            template.automaton.parameters().filter(|name| !template.holes.contains_key(name));
         let mut values = vec![0; template.automaton.parameters().len()];
         given.zip(&trace.first().parameters).for_each(|(at, &value)| values[at.index()] = value);
-        let reading = FixedRun { template, unknowns: &self.unknowns, parameters: values };
+        let Parameters { arithmetic, variables: unknowns, .. } = &mut self.unknowns;
+        let reading = FixedRun { template, unknowns, parameters: values };
         if !reading.is_small(trace) {
             return;
         }
         let automata = [&template.automaton, trace.automaton()];
         let goals: [Formula; 2] =
             automata.map(|automaton| !automaton.claims()[claim].formula.clone());
-        let is_run =
-            run::constraints(automata[0], goals.each_ref(), trace, &reading, &mut self.arithmetic);
-        self.arithmetic.define(&mut self.solver);
-        self.solver.assert(&!is_run);
+        let is_run = run::constraints(automata[0], goals.each_ref(), trace, &reading, arithmetic);
+        self.unknowns.exclude(is_run);
     }
 
     /// Takes out every candidate whose thresholds have the values in `parameters`, where the other
@@ -109,14 +92,14 @@ impl<'a> Candidates<'a> {
         if parameters.iter().any(|&value| 6 * i128::from(value) > LARGEST_FACTOR) {
             return;
         }
-        let reading = FixedRun { template: self.template, unknowns: &self.unknowns, parameters };
+        let Parameters { arithmetic, variables: unknowns, .. } = &mut self.unknowns;
+        let reading = FixedRun { template: self.template, unknowns, parameters };
         let same = self.template.holes.keys().map(|&hole| {
-            let term = reading.parameter(hole, &Frame::default(), &mut self.arithmetic);
+            let term = reading.parameter(hole, &Frame::default(), arithmetic);
             term.equals(i128::from(reading.parameters[hole.index()]))
         });
         let same = Prop::all(same);
-        self.arithmetic.define(&mut self.solver);
-        self.solver.assert(&!same);
+        self.unknowns.exclude(same);
     }
 }
 

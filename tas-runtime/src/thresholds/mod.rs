@@ -14,6 +14,7 @@ mod run;
 mod shorten;
 mod solutions;
 mod solve;
+mod tuning;
 mod violations;
 
 pub use self::condition::Condition;

@@ -9,9 +9,9 @@ use crate::verdict::Unknown;
 
 /// The values of the parameters that satisfy some assumptions.
 pub(super) struct Parameters {
-    solver: Solver,
-    arithmetic: Arithmetic,
-    variables: Vec<Sum>,
+    pub solver: Solver,
+    pub arithmetic: Arithmetic,
+    pub variables: Vec<Sum>,
 }
 
 impl Parameters {
@@ -20,11 +20,22 @@ impl Parameters {
         assumptions: impl Iterator<Item = &'a Formula>,
         budget: &Budget,
     ) -> Self {
+        Self::of(automaton.parameters().len(), Arithmetic::natural, assumptions, budget)
+    }
+
+    /// The same for `count` parameters that need not be natural numbers. `fresh` makes each.
+    pub fn of<'a>(
+        count: usize,
+        fresh: impl Fn(&mut Arithmetic) -> Sum,
+        assumptions: impl Iterator<Item = &'a Formula>,
+        budget: &Budget,
+    ) -> Self {
         let (mut arithmetic, mut solver) = (Arithmetic::default(), Solver::new(budget));
-        let variables: Vec<_> = automaton.parameters().map(|_| arithmetic.natural()).collect();
+        let variables: Vec<_> = (0..count).map(|_| fresh(&mut arithmetic)).collect();
         for assumption in assumptions {
             solver.assert(&arithmetic.prop(assumption, &|term, _| variables[index(term)].clone()));
         }
+        arithmetic.define(&mut solver);
         Self { solver, arithmetic, variables }
     }
 
@@ -40,8 +51,10 @@ impl Parameters {
         })
     }
 
-    pub fn count(&self) -> usize {
-        self.variables.len()
+    /// Leaves out the values that satisfy `condition`, which may use new quotients.
+    pub fn exclude(&mut self, condition: Prop) {
+        self.arithmetic.define(&mut self.solver);
+        self.solver.assert(&!condition);
     }
 
     fn translate(&mut self, condition: &Formula) -> Prop {

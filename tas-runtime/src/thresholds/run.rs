@@ -13,14 +13,12 @@
 use itertools::Itertools;
 
 use super::arithmetic::Arithmetic;
+use super::tuning::FUEL;
 use crate::logic::{Prop, Sum};
 use crate::model::{
     Automaton, Comparison, Formula, GlobalKind, GlobalRule, Parameter, Resting, Rule, Term, Update,
 };
 use crate::trace::{Ending, Step, Trace};
-
-/// The most comparisons that are translated for one run. Nested temporal operators multiply them.
-const FUEL: usize = 200_000;
 
 /// The value of each location and shared variable.
 #[derive(Clone, Default)]

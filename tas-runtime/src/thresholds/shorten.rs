@@ -5,9 +5,10 @@
 //! Up to three inequalities are therefore fitted afresh to examples, with the smallest coefficients,
 //! which also makes the result independent of the solver. Otherwise the regions are pruned.
 
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 
 use super::parameters::Parameters;
+use super::tuning::{COEFFICIENT, MOST_EXAMPLES};
 use crate::limits::Budget;
 use crate::logic::{Constraints, Prop, Sum};
 use crate::model::{Expression, Formula, Linear, Parameter, Term};
@@ -27,10 +28,6 @@ const SHAPES: [Shape; 7] = [
     (true, &[1, 2]),
     (false, &[1, 2]),
 ];
-/// The most examples that one shape is fitted to.
-const MOST_EXAMPLES: usize = 64;
-/// A fitted coefficient may be this large, or as large as one in the regions.
-const COEFFICIENT: i64 = 8;
 
 /// A conjunction of disjunctions of inequalities, or the other way round. An inequality is the
 /// expression that it says is at least 0.
@@ -173,11 +170,11 @@ impl Fitting<'_> {
         (conjunction, sizes): Shape,
         largest: i64,
     ) -> Result<Option<Clauses>, Unknown> {
-        let (mut constraints, count) = (Constraints::default(), self.parameters.count());
+        let (mut constraints, count) = (Constraints::default(), self.parameters.variables.len());
         let mut variable = |most: Option<i64>| {
             let variable = Sum::from(constraints.fresh());
-            most.into_iter()
-                .for_each(|most| constraints.require(variable.clone().at_most(i128::from(most))));
+            let bound = most.map(|most| variable.clone().at_most(i128::from(most)));
+            constraints.require(Prop::all(bound));
             variable
         };
         let mut inequality = || Inequality {
@@ -194,30 +191,26 @@ impl Fitting<'_> {
         // Among equally light formulas, the one with the parameters that were declared first.
         let column =
             |at: usize| Sum::total(all().flat_map(|inequality| &inequality.coefficients[at]));
-        let each = all().flat_map(|it| it.coefficients.as_flattened().iter().chain([&it.strict]));
-        let order = [weight]
-            .into_iter()
-            .chain((0..=count).rev().map(column))
-            .chain(each.cloned())
-            .collect_vec();
+        let each = all().flat_map(|Inequality { coefficients, strict }| {
+            coefficients.as_flattened().iter().chain([strict])
+        });
+        let order = chain!([weight], (0..=count).rev().map(column), each.cloned()).collect_vec();
         let mut solver = Solver::with(self.budget, &constraints);
         let (mut known, mut objectives) = (0, 1);
         for _ in 0..MOST_EXAMPLES {
             for point in &self.examples[known..] {
                 let part = |part: &Vec<Inequality>| {
-                    Prop::join(part.iter().map(|it| it.at(point)), !conjunction)
+                    Prop::join(part.iter().map(|side| side.at(point)), !conjunction)
                 };
                 let inside = Prop::join(parts.iter().map(part), conjunction);
-                solver.assert(&if Parameters::satisfy(point, &self.target) {
-                    inside
-                } else {
-                    !inside
-                });
+                let is_inside = Parameters::satisfy(point, &self.target);
+                solver.assert(&if is_inside { inside } else { !inside });
             }
             known = self.examples.len();
             let Some(mut solution) = solver.solve()? else { break };
             solver.scoped(|solver| solver.minimise(&order[..objectives], &mut solution))?;
-            let sides = |part: &Vec<Inequality>| part.iter().map(|it| it.side(&solution)).collect();
+            let sides =
+                |part: &Vec<Inequality>| part.iter().map(|fitted| fitted.side(&solution)).collect();
             let guess = Clauses { conjunction, parts: parts.iter().map(sides).collect() };
             let (guessed, target) = (guess.formula(), &self.target);
             let differ = guessed.clone() & !target.clone() | !guessed & target.clone();

@@ -8,6 +8,7 @@
 use std::collections::BTreeMap;
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
 use super::candidates::Candidates;
 use super::parameters::Parameters;
@@ -61,7 +62,8 @@ type Terms = BTreeMap<Parameter, Linear>;
 /// Decides on a candidate whose automaton has no counterexample.
 type Judge<'a> = &'a mut dyn FnMut(&Terms, &Budget) -> Result<Judgement, Stop>;
 
-/// The solutions of `template`. If there is a `last_word`, the automaton only serves to refute.
+/// The solutions of `template`. If there is a `last_word`, it decides on each candidate that the
+/// automaton does not refute.
 pub(crate) fn search(
     template: &Template,
     mut last_word: Option<Judge>,
@@ -106,7 +108,7 @@ pub(crate) fn search(
             Ok(Judgement::RefutedAt(parameters)) => candidates.rule_out_point(parameters),
             Ok(Judgement::Right) => found.push(values),
             Ok(Judgement::Refuted(trace)) => candidates.rule_out(order[0], &trace),
-            Ok(Judgement::Idle) => {}
+            Ok(Judgement::Rejected) => {}
             Err(Stop::Error(error @ (Error::Vacuous(_) | Error::Model(_)))) => {
                 first_error.get_or_insert(error);
             }
@@ -137,8 +139,8 @@ pub(crate) enum Judgement {
     Refuted(Trace),
     /// A claim fails where all parameters, the thresholds too, have these values.
     RefutedAt(Vec<u64>),
-    /// No run shows a witness.
-    Idle,
+    /// It is rejected without a run to learn from, as when no run shows a witness.
+    Rejected,
 }
 
 /// Checks all claims of a candidate, in `order`. A claim that fails moves to the front, since it is
@@ -173,7 +175,7 @@ fn judge(
         if claim.kind == ClaimKind::Property {
             checker.refuse_vacuity(&claim.formula, None, budget)?;
         } else if prepared.find(&claim.formula, Want::Any, None, budget)?.is_no_run() {
-            return Ok(Judgement::Idle);
+            return Ok(Judgement::Rejected);
         }
     }
     undecided.map_or(Ok(Judgement::Right), |why| Err(why.into()))
@@ -192,35 +194,23 @@ fn distinct(
         .sorted_by_cached_key(|values| terms(values).iter().map(length).sum::<u64>());
     // Parameters on which earlier terms differed save most questions to the solver.
     let (mut points, mut known) = (Vec::<Vec<i64>>::new(), Vec::<Linear>::new());
-    let mut classes = rustc_hash::FxHashMap::default();
-    let mut class_of = |term: Linear| -> Result<usize, Unknown> {
-        if let Some(class) = classes.get(&term) {
-            return Ok(*class);
-        }
-        let mut class = known.len();
+    let mut first_equal = |term: &Linear| -> Result<usize, Unknown> {
         for (index, other) in known.iter().enumerate() {
-            let differ = (&term).differs(other);
+            let differ = term.differs(other);
             if !points.iter().any(|point| Parameters::satisfy(point, &differ)) {
-                let Some(point) = parameters.example(&differ)? else {
-                    class = index;
-                    break;
-                };
+                let Some(point) = parameters.example(&differ)? else { return Ok(index) };
                 points.push(point);
             }
         }
-        known.extend((class == known.len()).then(|| term.clone()));
-        Ok(*classes.entry(term).or_insert(class))
+        known.push(term.clone());
+        Ok(known.len() - 1)
     };
-    let classified = simplest.map(|values| {
-        let classes: Result<Vec<_>, _> = terms(&values).into_iter().map(&mut class_of).collect();
-        Ok((classes?, values))
-    });
-    let classified: Vec<_> = classified.collect::<Result<_, Unknown>>()?;
-    Ok(classified
-        .into_iter()
-        .unique_by(|(classes, _)| classes.clone())
-        .map(|(_, values)| values)
-        .collect())
+    let simplest = simplest.collect_vec();
+    let all = simplest.iter().flat_map(terms).unique();
+    let classes = all.map(|term| first_equal(&term).map(|class| (term, class)));
+    let classes: FxHashMap<_, _> = classes.try_collect()?;
+    let key = |values: &Vec<i64>| terms(values).iter().map(|term| classes[term]).collect_vec();
+    Ok(simplest.into_iter().unique_by(key).collect())
 }
 
 /// How much there is to read in a term.
@@ -239,25 +229,19 @@ fn describe(template: &Template, values: &[i64], varying: &[usize]) -> Solution 
         Term::Parameter(hole) if template.is_hole(term) => filled[hole].clone(),
         _ => term.clone().into(),
     };
-    let show = |linear: &Linear| {
-        template
-            .automaton
-            .with_syntax(|syntax| syntax.linear(&simplified(&linear.substitute(&image))))
+    let show = |(name, linear): &(String, Linear)| {
+        let value = simplified(&linear.substitute(&image));
+        (name.clone(), template.automaton.with_syntax(|syntax| syntax.linear(&value)))
     };
-    let mut terms = template
-        .definitions
-        .iter()
-        .map(|(name, linear)| (name.clone(), show(linear)))
-        .collect_vec();
+    let mut terms = template.definitions.iter().map(show).collect_vec();
     let is_shown = |unknown: usize| {
-        let has_it = |term: &Term| match term {
-            Term::Parameter(hole) => template
-                .holes
-                .get(hole)
-                .is_some_and(|hole| hole.products.iter().any(|product| product.0 == unknown)),
-            _ => false,
-        };
-        template.definitions.iter().any(|(_, linear)| linear.mentions(&has_it))
+        let holes = template.holes.iter();
+        let mut holes =
+            holes.filter(|(_, hole)| hole.products.iter().any(|part| part.0 == unknown));
+        holes.any(|(&hole, _)| {
+            let is_hole = |term: &Term| *term == Term::Parameter(hole);
+            template.definitions.iter().any(|(_, linear)| linear.mentions(&is_hole))
+        })
     };
     let named = template.unknowns.iter().cloned().zip(values.iter().copied());
     let unknowns = named.filter(|(name, _)| !name.is_empty()).collect_vec();

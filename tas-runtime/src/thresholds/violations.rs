@@ -12,6 +12,7 @@ use super::parameters::Parameters;
 use super::readable::readable;
 use super::run::{self, Frame, Reading};
 use super::shorten::{Clauses, shorten};
+use super::tuning::{MOST_REGIONS_OF_A_RUN, MOST_RUNS};
 use crate::engine::{Outcome, Prepared, Want};
 use crate::limits::Budget;
 use crate::logic::{Constraints, Prop, Region, Sum, Var};
@@ -19,11 +20,6 @@ use crate::model::{Automaton, Expression, Formula, Linear, Parameter};
 use crate::solver::Solver;
 use crate::trace::Trace;
 use crate::verdict::{Stop, Unknown};
-
-/// With rounds, each further run may cover only a few more points, and the search never ends.
-const MOST_RUNS: usize = 40;
-/// The most regions that one run is projected to. Later runs cover what it leaves.
-const MOST_REGIONS_OF_A_RUN: usize = 50;
 
 pub(crate) struct Covered {
     /// Its parameters are the coordinates, and they are the first ones of each automaton whose runs

@@ -1,5 +1,7 @@
 //! Protocols that are built to get a wrong or an empty proof out of one part of the method.
 
+use std::panic::AssertUnwindSafe;
+
 use tas_runtime::{Error, Finite, Round, Verdict, tas};
 
 #[derive(Clone, Copy, Debug, PartialEq, Finite)]
@@ -230,5 +232,50 @@ tas! {
         }
 
         witness both_fire: eventually(any(|p: Loyal| p.fooled) && any(|p: Fickle| p.done));
+    }
+}
+
+tas! {
+    /// `Trusting` and `Doubting` have the same step to `Done`, under different guards. If they were
+    /// one location, a process could begin to doubt and then finish like one that trusts.
+    protocol Guarding in Any {
+        messages Message;
+
+        role Pinger {
+            processes 1;
+            may rule ping { broadcast(Ping); }
+        }
+
+        role Waiter {
+            processes n;
+            location mood: Mood = Mood::New;
+
+            rule trust: Mood::New => Mood::Trusting if received(Ping from Pinger) >= 1 {}
+            rule doubt: Mood::New => Mood::Doubting {}
+            rule finish: Mood::Trusting => Mood::Done {}
+            rule relent: Mood::Doubting => Mood::Done if received(Ping from Pinger) >= 1 {}
+        }
+
+        property needs_a_ping: always(any(|p: Waiter| p.mood == Mood::Done) => sent(Ping) > 0);
+        #[should_panic = "vacuous"]
+        property empty: always(any(|p: Waiter| p.mood == Mood::Done) && sent(Ping) == 0 => n > 0);
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Finite)]
+enum Mood {
+    New,
+    Trusting,
+    Doubting,
+    Done,
+}
+
+#[test]
+fn expecting_a_proof_shows_the_claim_and_why_the_run_breaks_it() {
+    let verdict = Merging::workers_finish().check().unwrap();
+    let panic = std::panic::catch_unwind(AssertUnwindSafe(|| verdict.expect_holds())).unwrap_err();
+    let message = panic.downcast_ref::<String>().unwrap();
+    for part in ["parameters  n = 1", "eventually(all(|p: Worker| p.done))", "The run may rest"] {
+        assert!(message.contains(part), "{message}");
     }
 }

@@ -11,20 +11,28 @@ use itertools::Itertools;
 use super::coverage::Coverage;
 use super::leads::Lookout;
 use super::plan::{Plan, Seat};
-use super::system::{Halt, System};
+use super::system::System;
+use crate::conform::code::Halt;
 use crate::conform::rules::{Rulebook, Size};
 
 #[derive(Clone, Copy)]
 enum Move {
+    /// Delivers one pending message.
     Deliver,
+    /// Delivers all that are not held back.
     Flush,
+    /// Brings a count to one below its threshold, and then onto it.
     Aim,
     Lie,
+    /// Delivers a message again.
     Repeat,
     Input,
+    /// Lets processes that run the model take a step.
     Step,
     Crash,
+    /// Checks that the process does what its messages demand.
     Nudge,
+    /// Drives the process to its next send.
     Push,
 }
 
@@ -51,9 +59,9 @@ pub(super) struct Adversary<'a, 's> {
     pub lookout: Lookout,
     /// Decides which messages are held back, and in which order inputs come.
     pub salt: u64,
-    /// How many in 16 are.
+    /// How many messages in 16 are held back.
     pub held: u64,
-    /// Whether the run only pushes the processes through the rounds.
+    /// Whether the run only drives the processes through the rounds side by side, a send at a time.
     pub is_abreast: bool,
     /// A process to which nothing happens until the others are done, so that it has to catch up.
     pub starved: Option<usize>,
@@ -72,18 +80,14 @@ pub(super) fn draw_plan(book: &Rulebook, size: &Rc<Size>, rounds: u64, rng: &mut
             let is_most = numbers.byzantine < numbers.processes && rng.bool();
             let liars = if is_most { numbers.byzantine } else { rng.usize(..=numbers.byzantine) };
             let (usual, loyalty) = (rng.usize(..initial.len()), rng.u8(..3));
-            let mut start = || {
-                initial[if rng.u8(..3) < loyalty { usual } else { rng.usize(..initial.len()) }]
-                    .clone()
-            };
-            let mut starts =
-                (0..numbers.processes).map(|id| (id >= liars).then(&mut start)).collect_vec();
+            let mut pick =
+                || if rng.u8(..3) < loyalty { usual } else { rng.usize(..initial.len()) };
+            let mut starts = (0..numbers.processes)
+                .map(|id| (id >= liars).then(|| initial[pick()].clone()))
+                .collect_vec();
             rng.shuffle(&mut starts);
-            seats.extend(starts.into_iter().zip(0..).map(|(start, id)| Seat {
-                sender: (role as u32, id),
-                round,
-                start,
-            }));
+            let seat = |(id, start)| Seat { sender: (role, id), round, start };
+            seats.extend(starts.into_iter().enumerate().map(seat));
         }
     }
     Plan { size: Rc::clone(size), seats, horizon, seed: rng.u64(..) }
@@ -126,10 +130,10 @@ impl<'a, 's> Adversary<'a, 's> {
 
     /// Makes moves until the processes have passed the horizon, or for a random time.
     fn make_moves(&mut self) -> Result<(), Halt> {
-        let moves = WEIGHTS
-            .iter()
-            .flat_map(|(kind, weights)| std::iter::repeat_n(*kind, weights[self.rng.usize(..4)]));
-        let mut moves = moves.collect_vec();
+        let mut moves = Vec::new();
+        for (kind, weights) in WEIGHTS {
+            moves.extend(std::iter::repeat_n(kind, weights[self.rng.usize(..4)]));
+        }
         if self.is_abreast {
             moves = vec![Move::Push];
         }
@@ -169,10 +173,10 @@ impl<'a, 's> Adversary<'a, 's> {
 
     /// A correct process within the horizon. Those that lag behind have the better chance.
     fn pick(&mut self) -> Option<usize> {
-        let (processes, horizon) = (&self.system.processes, self.system.plan.horizon);
-        let active = processes
-            .iter()
-            .positions(|process| process.is_correct() && process.monitor.round() <= horizon);
+        let system = &*self.system;
+        let active = (0..system.processes.len()).filter(|&who| {
+            system.processes[who].is_correct() && system.round(who) <= system.plan.horizon
+        });
         let active = active.filter(|&who| self.starved != Some(who)).collect_vec();
         let draws = if self.is_abreast { 2 * active.len() } else { 2 };
         let drawn = (0..draws).filter_map(|_| self.rng.choice(&active).copied()).collect_vec();

@@ -9,16 +9,16 @@ use itertools::Itertools;
 
 use super::adversary::Adversary;
 use super::plan::Packet;
-use super::system::Halt;
+use crate::conform::code::Halt;
 use crate::conform::monitor::{Dated, Frame, Part};
-use crate::conform::rules::{Pattern, Test, rounds_in};
+use crate::conform::rules::{Test, rounds_in};
 
-/// A count that is too low for some test.
+/// A test whose first count is too low.
 struct Target {
-    pattern: Rc<Pattern>,
-    round: u64,
     test: Rc<Test>,
     frame: Frame,
+    /// The round whose messages it counts.
+    round: u64,
     /// How many more senders pass the test.
     missing: usize,
 }
@@ -61,12 +61,8 @@ impl Adversary<'_, '_> {
 
     /// Notes where the process is, and where the `last` message will put it. Afterwards would be too
     /// late, since its answer may add to the same count.
-    fn note(
-        &mut self,
-        who: usize,
-        Target { test, frame, .. }: &Target,
-        last: bool,
-    ) -> Result<(), Halt> {
+    fn note(&mut self, who: usize, target: &Target, last: bool) -> Result<(), Halt> {
+        let Target { test, frame, .. } = target;
         if self.system.processes[who].is_tested() {
             let margin = self.system.watch(who, |monitor, scene, _| {
                 Ok(monitor.view(scene, frame, &[]).margin(test, Part::All))
@@ -95,16 +91,10 @@ impl Adversary<'_, '_> {
                     if is_tested {
                         coverage.note_margin(test, margin);
                     }
-                    let (pattern, factor) = &test.terms[0];
                     if margin < 0 && round <= horizon {
-                        let missing = (-margin as usize).div_ceil(*factor as usize);
-                        targets.push(Target {
-                            pattern: Rc::clone(pattern),
-                            round,
-                            missing,
-                            test: Rc::clone(test),
-                            frame: view.frame.clone(),
-                        });
+                        let missing = (-margin as usize).div_ceil(test.terms[0].1 as usize);
+                        let (test, frame) = (Rc::clone(test), view.frame.clone());
+                        targets.push(Target { test, frame, round, missing });
                     }
                 }
             })
@@ -113,75 +103,54 @@ impl Adversary<'_, '_> {
     }
 
     /// A matching message from each sender that has one to give and does not count yet.
-    fn supply(&mut self, who: usize, Target { pattern, round, .. }: &Target) -> Vec<Packet> {
+    fn supply(&mut self, who: usize, &Target { ref test, round, .. }: &Target) -> Vec<Packet> {
         let (seats, process) = (&self.system.plan.seats, &self.system.processes[who]);
-        let arrivals = process.monitor.inbox.arrivals(*round);
+        let (pattern, arrivals) = (&test.terms[0].0, process.monitor.inbox.arrivals(round));
         let is_wanted = |from: usize| {
             let sender = seats[from].sender;
-            let mut own =
-                arrivals.iter().filter(|arrival| arrival.sender == sender && arrival.is_delivered);
-            sender.0 as usize == pattern.role
-                && !own.any(|arrival| pattern.members.binary_search(&arrival.message).is_ok())
+            let mut own = arrivals.iter().filter(|old| old.sender == sender && old.is_delivered);
+            sender.0 == pattern.role && !own.any(|arrival| pattern.has(&arrival.message))
         };
         let honest = process.pending.iter().filter(|Packet { from, dated }| {
-            dated.round == *round
-                && pattern.members.binary_search(&dated.message).is_ok()
-                && is_wanted(*from)
+            dated.round == round && pattern.has(&dated.message) && is_wanted(*from)
         });
         let mut packets = honest.unique_by(|packet| packet.from).cloned().collect_vec();
         self.rng.shuffle(&mut packets);
-        let is_fresh = self.system.bench.book.definition.roles[pattern.role].is_fresh;
         let style = self.rng.u8(..4);
         for from in self.liars() {
-            if style > 0 && is_wanted(from) && (!is_fresh || seats[from].round == *round) {
-                let plausible = pattern
-                    .members
-                    .iter()
-                    .filter(|member| rounds_in(member).all(|named| named <= *round));
-                let Some(message) = self.rng.choice(plausible.collect_vec()) else { continue };
+            let exists = !self.system.role(from).is_fresh || seats[from].round == round;
+            if style > 0 && is_wanted(from) && exists {
+                let is_plausible = |member: &&_| rounds_in(member).all(|named| named <= round);
+                let plausible = pattern.members.iter().filter(is_plausible).collect_vec();
+                let Some(message) = self.rng.choice(plausible).cloned() else { continue };
                 let at = if style == 1 { packets.len() } else { self.rng.usize(..=packets.len()) };
-                packets.insert(
-                    at,
-                    Packet { from, dated: Dated { round: *round, message: message.clone() } },
-                );
+                packets.insert(at, Packet { from, dated: Dated { round, message } });
             }
         }
         packets
     }
 
     /// Delivers what does not bring the process onto the threshold, but looks as if it might.
-    fn tempt(&mut self, who: usize, Target { pattern, round, .. }: &Target) -> Result<(), Halt> {
-        let (definition, horizon) = (&self.system.bench.book.definition, self.system.plan.horizon);
+    fn tempt(&mut self, who: usize, Target { test, round, .. }: &Target) -> Result<(), Halt> {
+        let (definition, plan) = (&self.system.bench.book.definition, self.system.plan);
+        let pattern = &test.terms[0].0;
         let has_other_rounds = definition.has_rounds && !definition.roles[pattern.role].is_fresh;
         for _ in 0..self.rng.u8(1..4) {
             let liars = self.liars();
-            let lie = match self.rng.choice(liars) {
-                Some(from) => self.any_lie(from, who)?,
-                None => None,
-            };
+            let lie = self.rng.choice(liars).map_or(Ok(None), |from| self.any_lie(from, who))?;
             let packet = match self.rng.u8(..5) {
-                0 => {
-                    self.repeat(who)?;
-                    continue;
-                }
-                1 => {
-                    self.input(who)?;
-                    continue;
-                }
+                0 => self.repeat(who).map(|()| None)?,
+                1 => self.input(who).map(|_| None)?,
                 2 => lie,
-                3 => lie
-                    .filter(|lie| {
-                        self.system.plan.seats[lie.from].sender.0 as usize == pattern.role
-                    })
-                    .and_then(|lie| {
-                        let message = self.rng.choice(&pattern.members)?.clone();
-                        let round = if has_other_rounds {
-                            self.rng.u64(1..=horizon + 1)
-                        } else {
-                            lie.dated.round
-                        };
-                        Some(Packet { dated: Dated { round, message }, ..lie })
-                    }),
+                3 => lie.filter(|lie| plan.seats[lie.from].sender.0 == pattern.role).and_then(
+                    |mut lie| {
+                        lie.dated.message = self.rng.choice(&pattern.members)?.clone();
+                        if has_other_rounds {
+                            lie.dated.round = self.rng.u64(1..=plan.horizon + 1);
+                        }
+                        Some(lie)
+                    },
+                ),
                 _ => {
                     let pending = self.system.processes[who].pending.iter();
                     let others = pending.filter(|Packet { dated, .. }| {

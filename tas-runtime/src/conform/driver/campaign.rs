@@ -1,5 +1,6 @@
 //! Makes many runs, at several sizes, until one fails or the effort is spent.
 
+use std::cmp::Ordering;
 use std::rc::Rc;
 
 use fastrand::Rng;
@@ -10,25 +11,21 @@ use super::coverage::{Coverage, Report};
 use super::leads::{Lead, Leads, Sighting};
 use super::plan::{Bench, Plan};
 use super::shrink::{Failed, rerun, shrink};
-use super::system::{Halt, System};
+use super::system::System;
+use crate::conform::code::Halt;
 use crate::conform::error::{Departure, Error, Limit};
 use crate::conform::rules::Size;
-
-/// The work of a test at effort 1: without rounds, with them, and if rules read earlier ones.
-const WORK: [u64; 3] = [400_000, 600_000, 1_500_000];
-/// The work that goes into finding a shorter failure than one that has more than a few events.
-const WORK_FOR_SHORTER: u64 = 60_000;
-const FEW_EVENTS: usize = 6;
-/// By how much the work grows once a process has been seen to wait longer than the model.
-const MORE_FOR_DELAYS: u64 = 3;
-/// How many sends of the model the code may owe. The monitor costs more at each of these, so it
-/// moves on only when the code has shown [`LATE_RUNS`] times that it sends late.
-const DEBTS: [usize; 3] = [0, 2, 8];
-const LATE_RUNS: u32 = 3;
+use crate::conform::tuning::{
+    DEBTS, FEW_EVENTS, LATE_RUNS, MORE_FOR_DELAYS, WORK, WORK_FOR_SHORTER,
+};
 
 /// What the user can change.
-#[derive(Clone)]
+#[derive(Default)]
 pub(in crate::conform) struct Settings {
+    /// The position and the value of each parameter, for each size that replaces the default ones.
+    pub sizes: Vec<Vec<(usize, u64)>>,
+    /// The rules that no run needs to reach.
+    pub unreached: Vec<String>,
     pub effort: f64,
     pub seed: u64,
     pub rounds: u64,
@@ -66,17 +63,14 @@ pub(in crate::conform) struct Campaign<'a> {
 impl<'a> Campaign<'a> {
     pub fn new(bench: &'a Bench, settings: &'a Settings, sizes: Vec<Size>) -> Self {
         // Deep bugs need many runs, and those are cheapest at the smallest size that has faults.
-        let role = bench.subject.role;
-        let has_faults = |size: &Size| size.roles[role].byzantine + size.roles[role].crash > 0;
+        let has_faults = |size: &Size| size.roles[bench.subject.role].faults() > 0;
         let main = sizes.iter().position(has_faults).unwrap_or(sizes.len() / 2);
         let others = sizes.len() as u64;
         let arenas = sizes.into_iter().enumerate().map(|(at, size)| {
-            let weight = if at == main {
-                4 * others
-            } else if at < main {
-                1
-            } else {
-                3
+            let weight = match at.cmp(&main) {
+                Ordering::Less => 1,
+                Ordering::Equal => 4 * others,
+                Ordering::Greater => 3,
             };
             Arena { size: Rc::new(size), weight, work: 0, leads: Leads::default() }
         });
@@ -120,11 +114,10 @@ impl<'a> Campaign<'a> {
         self.arenas.iter_mut().for_each(|arena| arena.leads = Leads::default());
         while best.departure.events.len() > FEW_EVENTS && self.bench.book.work.get() < end {
             self.rounds = (best.plan.horizon - 1).max(1);
-            match self.take_turn() {
-                Ok(Some(found)) if found.departure.events.len() < best.departure.events.len() => {
-                    best = found
-                }
-                _ => {}
+            if let Ok(Some(found)) = self.take_turn()
+                && found.departure.events.len() < best.departure.events.len()
+            {
+                best = found;
             }
         }
         best.departure
@@ -150,12 +143,8 @@ impl<'a> Campaign<'a> {
         let (Arena { size, leads, .. }, rng) = (&mut self.arenas[at], &mut self.rng);
         let (book, rounds) = (&self.bench.book, self.rounds);
         let Some(mut lead) = (rng.u8(..4) > 0).then(|| leads.pick(rng)).flatten() else {
-            return Lead {
-                plan: Rc::new(draw_plan(book, size, rounds, rng)),
-                schedule: Rc::default(),
-                length: 0,
-                round: 1,
-            };
+            let plan = Rc::new(draw_plan(book, size, rounds, rng));
+            return Lead { plan, schedule: Rc::default(), length: 0, round: 1 };
         };
         if book.definition.has_rounds && book.definition.roles.iter().all(|role| !role.is_fresh) {
             Rc::make_mut(&mut lead.plan).horizon =
@@ -171,14 +160,8 @@ impl<'a> Campaign<'a> {
     fn one_run(&mut self, at: usize, lead: &Lead) -> Result<(), Error> {
         let Lead { plan, schedule, length, .. } = lead;
         let mut sightings = Vec::new();
-        let book = &self.bench.book;
-        let repertoire = |role| {
-            book.repertoire(role)
-                .into_iter()
-                .map(|sends| sends || self.settings.forges_roles)
-                .collect()
-        };
-        let repertoires = (0..book.initial.len()).map(repertoire).collect_vec();
+        let mut repertoires = self.bench.book.repertoires();
+        repertoires.iter_mut().flatten().for_each(|sends| *sends |= self.settings.forges_roles);
         let mut system = System::new(self.bench, plan, DEBTS[self.level]);
         let result = system.follow(&schedule[..*length]).and_then(|()| {
             let mut adversary =
@@ -193,11 +176,8 @@ impl<'a> Campaign<'a> {
                         self.arenas.iter().map(|arena| arena.weight).sum::<u64>();
                 }
                 let length = system.history.iter().take_while(|record| !record.is_futile).count();
-                sightings.push(Sighting {
-                    situation: self.rng.u64(..16),
-                    round: plan.horizon,
-                    length,
-                });
+                let situation = self.rng.u64(..16);
+                sightings.push(Sighting { situation, round: plan.horizon, length });
             } else if is_abreast && self.rng.u8(..6) > 0 {
                 // Settling runs through all rounds, which costs more than the rest of a run.
                 return Ok(());
@@ -211,7 +191,7 @@ impl<'a> Campaign<'a> {
         system.ended(result)?.map_or(Ok(()), |failed| self.judge(failed))
     }
 
-    /// Fails, unless it explains the run that the code sends late.
+    /// Fails, unless the run conforms once the code is allowed to send later than the model.
     fn judge(&mut self, failed: Failed<'_>) -> Result<(), Error> {
         let System { bench, plan, .. } = failed.system;
         let schedule = failed.system.schedule();

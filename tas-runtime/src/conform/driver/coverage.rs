@@ -7,8 +7,9 @@ use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
 use super::plan::Bench;
-use super::system::{Halt, System};
-use crate::conform::monitor::{Blame, Part, View};
+use super::system::System;
+use crate::conform::code::Halt;
+use crate::conform::monitor::{Blame, View};
 use crate::conform::rules::{Table, Test};
 
 /// What a test that passed has reached. It is a test, and no proof.
@@ -70,22 +71,20 @@ pub(super) struct Coverage {
 
 impl Coverage {
     pub fn note_run(&mut self, system: &System<'_>) {
-        let Bench { book, subject, .. } = system.bench;
         self.runs += 1;
         self.events += system.history.len() as u64;
-        self.taken.resize(book.definition.roles[subject.role].optional.len(), 0);
+        self.taken.resize(system.bench.role().optional.len(), 0);
         let monitors = system.processes.iter().map(|process| &process.monitor);
-        let taken = monitors
-            .filter(|monitor| monitor.role() == subject.role)
-            .flat_map(|monitor| monitor.taken.ones());
-        taken.unique().for_each(|rule| self.taken[rule] += 1);
+        let tested = monitors.filter(|monitor| monitor.role() == system.bench.subject.role);
+        tested
+            .flat_map(|monitor| monitor.taken.ones())
+            .unique()
+            .for_each(|rule| self.taken[rule] += 1);
     }
 
     pub fn note_enabled(&mut self, view: &View<'_>, table: &Table) {
         for outcome in &table.outcomes {
-            if !self.enabled.contains(outcome.rule)
-                && outcome.paths.iter().any(|path| view.holds(path, Part::All))
-            {
+            if !self.enabled.contains(outcome.rule) && view.enables(outcome) {
                 self.enabled.grow_and_insert(outcome.rule);
             }
         }
@@ -106,17 +105,11 @@ impl Coverage {
         Ok(())
     }
 
-    pub fn report(&self, Bench { book, subject, .. }: &Bench, sizes: Vec<String>) -> Report {
-        let (role, thresholds) = (&book.definition.roles[subject.role], book.thresholds());
+    pub fn report(&self, bench: &Bench, sizes: Vec<String>) -> Report {
+        let (book, role) = (&bench.book, bench.role());
         let rules = role.program.rules.iter().enumerate().map(|(rule, named)| {
-            let own = thresholds
-                .iter()
-                .enumerate()
-                .filter(|(_, threshold)| (threshold.role, threshold.rule) == (subject.role, rule));
-            let own = own.map(|(at, threshold)| ThresholdReport {
-                text: threshold.text.clone(),
-                below: self.below.contains(at),
-                on: self.on.contains(at),
+            let own = book.thresholds(bench.subject.role, rule).into_iter().map(|(at, text)| {
+                ThresholdReport { text, below: self.below.contains(at), on: self.on.contains(at) }
             });
             let runs = self.taken.get(rule).copied().unwrap_or(0);
             RuleReport {
@@ -127,14 +120,9 @@ impl Coverage {
                 thresholds: own.collect(),
             }
         });
-        Report {
-            protocol: book.definition.name,
-            role: role.name(),
-            runs: self.runs,
-            events: self.events,
-            sizes,
-            rules: rules.collect(),
-        }
+        let Self { runs, events, .. } = *self;
+        let (protocol, rules) = (book.definition.name, rules.collect());
+        Report { protocol, role: role.name(), runs, events, sizes, rules }
     }
 }
 

@@ -2,16 +2,16 @@
 
 use itertools::Itertools;
 
-use super::plan::{Event, Record};
-use super::system::{Halt, Kind, System};
+use super::plan::{Event, Packet, Record};
+use super::system::System;
+use crate::conform::code::Halt;
 use crate::conform::error::{Error, Offence};
 use crate::conform::monitor::Blame;
 
 impl System<'_> {
     /// As in `Node 2`.
     pub fn name(&self, who: usize) -> String {
-        let seat = &self.plan.seats[who];
-        let role = &self.bench.book.definition.roles[seat.sender.0 as usize];
+        let (seat, role) = (&self.plan.seats[who], self.role(who));
         let round = if role.is_fresh { format!(" of round {}", seat.round) } else { String::new() };
         format!("{} {}{round}", role.name(), seat.sender.1)
     }
@@ -23,27 +23,20 @@ impl System<'_> {
             Halt::Error(error) => return error,
         };
         let name = self.name(who);
-        let mut departure = match self
-            .watch(who, |monitor, scene, matches| monitor.departure(scene, name, &blame, matches))
-        {
+        let departure = self.watch(who, |monitor, scene, matches| {
+            monitor.departure(scene, name.clone(), &blame, matches)
+        });
+        let mut departure = match departure {
             Ok(departure) => departure,
             Err(halt) => return self.error(halt),
         };
-        for (at, process) in
-            self.processes.iter().enumerate().filter(|(_, process)| !process.is_correct())
-        {
-            let verb = if matches!(process.kind, Kind::Liar) { "lies" } else { "has crashed" };
+        for at in self.processes.iter().positions(|process| !process.is_correct()) {
+            let verb = if self.processes[at].has_crashed { "has crashed" } else { "lies" };
             departure.system += &format!("; {} {verb}", self.name(at));
         }
-        let role = self.bench.subject.role;
-        if let (Some(start), 2..) =
-            (&self.plan.seats[who].start, self.bench.book.initial[role].len())
-        {
-            departure.system += &format!(
-                "; {} is given {}",
-                self.name(who),
-                self.bench.book.definition.roles[role].show(start)
-            );
+        let has_choice = self.bench.book.initial[self.bench.subject.role].len() > 1;
+        if let Some(start) = self.plan.seats[who].start.as_ref().filter(|_| has_choice) {
+            departure.system += &format!("; {name} is given {}", self.bench.role().show(start));
         }
         departure.events = self.events(who, &blame);
         if departure.offence == Offence::Rest {
@@ -54,7 +47,7 @@ impl System<'_> {
 
     /// One line for each event, or for several deliveries in a row of one message.
     fn events(&self, who: usize, blame: &Blame) -> Vec<String> {
-        let definition = &self.bench.book.definition;
+        let (definition, inputs) = (&self.bench.book.definition, &self.bench.subject.inputs);
         let is_shown = |record: &&Record| {
             let is_idle = record.event == Event::Begin && record.sends.is_empty();
             record.who == who && !is_idle && !(record.is_futile && matches!(blame, Blame::Rest))
@@ -73,15 +66,10 @@ impl System<'_> {
                 _ => None,
             });
             let event = match &last.event {
-                Event::Deliver(packet) => format!(
-                    "receives {} from {}",
-                    packet.dated.text(definition),
-                    senders.format(", ")
-                ),
-                Event::Input(input) => format!(
-                    "takes the input {}",
-                    self.bench.subject.inputs.show_with_rounds(input.code, &input.rounds)
-                ),
+                Event::Deliver(Packet { dated, .. }) => {
+                    format!("receives {} from {}", dated.text(definition), senders.format(", "))
+                }
+                Event::Input(input) => format!("takes the input {}", input.show(inputs)),
                 _ => "begins".to_owned(),
             };
             let sends = last.sends.iter().map(|sent| sent.text(definition)).join(", ");

@@ -1,7 +1,7 @@
 //! The starts of runs that met a rare situation, for later runs to go on from.
 //!
-//! That reaches states, such as a lock that was renewed after a polka for another value, which runs
-//! from the start almost never do.
+//! That reaches states, such as a lock that was renewed after a quorum for another value, which
+//! runs from the start almost never do.
 
 use std::hash::BuildHasher;
 use std::rc::Rc;
@@ -13,11 +13,10 @@ use rustc_hash::FxBuildHasher;
 
 use super::plan::Plan;
 use super::shrink::Schedule;
-use super::system::{Kind, System};
+use super::system::{Kind, Process, System};
+use crate::conform::monitor::Dated;
 use crate::conform::rules::rounds_in;
-
-/// Of how many leads the best is picked.
-const DRAWS: usize = 8;
+use crate::conform::tuning::DRAWS;
 
 /// A situation that a run has met.
 pub(super) struct Sighting {
@@ -54,41 +53,32 @@ impl Lookout {
                 continue;
             }
             let step = (monitor.role(), place.state.code, sent.message.code);
-            let rounds = (1..=sent.round).map(|round| {
-                (certificates(system, round), rounds_in(&place.state).contains(&round))
-            });
-            let rounds = rounds
-                .filter(|(certificates, is_named)| *is_named || certificates.contains(&true))
-                .collect_vec();
-            let situations =
-                [FxBuildHasher.hash_one((step, before)), FxBuildHasher.hash_one((step, rounds))];
-            self.sightings.extend(situations.map(|situation| Sighting {
-                situation,
-                round: sent.round,
-                length: self.seen,
-            }));
+            let is_named = |round| rounds_in(&place.state).contains(&round);
+            let rounds =
+                (1..=sent.round).map(|round| (certificates(system, round), is_named(round)));
+            let rounds = rounds.filter(|(passed, is_named)| *is_named || passed.contains(&true));
+            let with_rounds = FxBuildHasher.hash_one((step, rounds.collect_vec()));
+            for situation in [FxBuildHasher.hash_one((step, before)), with_rounds] {
+                self.sightings.push(Sighting { situation, round: sent.round, length: self.seen });
+            }
         }
     }
 }
 
 /// Which tests of earlier rounds all that was sent in `round` passes, with the help of the liars.
 fn certificates(system: &System<'_>, round: u64) -> Vec<bool> {
-    system.bench.book.probe(|test| {
-        let terms = test.terms.iter().map(|(pattern, factor)| {
-            let senders = system.processes.iter().filter(|process| {
-                let mut sent = process.monitor.sent.iter();
-                process.monitor.role() == pattern.role
-                    && (matches!(process.kind, Kind::Liar)
-                        || sent.any(|sent| {
-                            sent.round == round && pattern.codes[sent.message.code as usize]
-                        }))
-            });
-            factor * senders.count() as i64
+    system.bench.book.probe(&system.plan.size.parameters, |pattern| {
+        let counts =
+            |sent: &Dated| sent.round == round && pattern.codes[sent.message.code as usize];
+        let senders = system.processes.iter().filter(|Process { kind, monitor, .. }| {
+            monitor.role() == pattern.role
+                && (matches!(kind, Kind::Liar) || monitor.sent.iter().any(counts))
         });
-        terms.sum::<i64>() + test.rest(&system.plan.size.parameters) >= 0
+        senders.count() as i64
     })
 }
 
+/// The first `length` events of a run, which reach `round`, for another run to go on from.
 #[derive(Clone)]
 pub(super) struct Lead {
     pub plan: Rc<Plan>,
@@ -118,19 +108,14 @@ impl Leads {
         rng: &mut Rng,
     ) {
         let mut schedule = None;
-        for Sighting { situation, round, length } in
-            sightings.into_iter().unique_by(|sighting| sighting.situation)
-        {
+        let firsts = sightings.into_iter().unique_by(|sighting| sighting.situation);
+        for Sighting { situation, round, length } in firsts {
             let mut lead = || {
-                let schedule =
-                    Rc::clone(schedule.get_or_insert_with(|| Rc::new(system.schedule())));
-                Lead { plan: Rc::clone(plan), schedule, length, round }
+                let schedule = schedule.get_or_insert_with(|| Rc::new(system.schedule()));
+                Lead { plan: Rc::clone(plan), schedule: Rc::clone(schedule), length, round }
             };
-            let entry = self.0.entry(situation).or_insert_with(|| Entry {
-                lead: lead(),
-                visits: 0,
-                uses: 0,
-            });
+            let unvisited = || Entry { lead: lead(), visits: 0, uses: 0 };
+            let entry = self.0.entry(situation).or_insert_with(unvisited);
             entry.visits += 1;
             if round < entry.lead.round {
                 *entry = Entry { lead: lead(), visits: 1, uses: 0 };

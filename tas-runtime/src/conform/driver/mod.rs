@@ -18,5 +18,5 @@ mod system;
 
 pub(super) use campaign::{Campaign, Settings};
 pub use coverage::{Report, RuleReport, ThresholdReport};
-pub(super) use plan::{Bench, Event, Packet, Plan, Record, Seat};
-pub(super) use system::{Halt, Kind, System};
+pub(super) use plan::{Bench, Event, Packet, Plan, Seat};
+pub(super) use system::{Kind, System};

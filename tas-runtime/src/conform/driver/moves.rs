@@ -8,7 +8,8 @@ use rustc_hash::FxBuildHasher;
 use super::adversary::Adversary;
 use super::plan::{Event, Packet};
 use super::settle::Nudged;
-use super::system::{Halt, Kind};
+use super::system::Kind;
+use crate::conform::code::Halt;
 use crate::conform::monitor::Dated;
 
 impl Adversary<'_, '_> {
@@ -51,33 +52,23 @@ impl Adversary<'_, '_> {
     /// The process `who`, and none, some or all of the others.
     fn audience(&mut self, who: usize) -> Vec<usize> {
         let share = [0, 2, 4, 4][self.rng.usize(..4)];
-        (0..self.system.processes.len())
-            .filter(|&other| {
-                other == who || self.starved != Some(other) && self.rng.u8(..4) < share
-            })
-            .collect()
+        let mut hears = |other| self.starved != Some(other) && self.rng.u8(..4) < share;
+        (0..self.system.processes.len()).filter(|&other| other == who || hears(other)).collect()
     }
 
     /// Some lie of `from` for `who`: mostly of its round, but also of any other.
     pub fn any_lie(&mut self, from: usize, who: usize) -> Result<Option<Packet>, Halt> {
         let (book, plan) = (&self.system.bench.book, self.system.plan);
-        let role = plan.seats[from].sender.0 as usize;
+        let seat = &plan.seats[from];
         let round = match self.rng.u8(..3) {
-            _ if book.definition.roles[role].is_fresh || !book.definition.has_rounds => {
-                plan.seats[from].round
-            }
+            _ if self.system.role(from).is_fresh || !book.definition.has_rounds => seat.round,
             0 => self.rng.u64(1..=plan.horizon + 1),
-            _ => self.system.processes[who].monitor.round().min(plan.horizon),
+            _ => self.system.round(who).min(plan.horizon),
         };
-        let messages = book.messages(round)?;
-        let messages = messages
-            .iter()
-            .filter(|message| self.repertoires[role][message.code as usize])
-            .collect_vec();
-        Ok(self
-            .rng
-            .choice(messages)
-            .map(|message| Packet { from, dated: Dated { round, message: message.clone() } }))
+        let (messages, repertoire) = (book.messages(round)?, &self.repertoires[seat.sender.0]);
+        let messages = messages.iter().filter(|message| repertoire[message.code as usize]);
+        let message = self.rng.choice(messages.collect_vec()).cloned();
+        Ok(message.map(|message| Packet { from, dated: Dated { round, message } }))
     }
 
     pub fn lie(&mut self, who: usize) -> Result<(), Halt> {
@@ -103,12 +94,9 @@ impl Adversary<'_, '_> {
     /// Gives one input to several processes, as a proposal would reach them.
     pub fn spread_input(&mut self, who: usize) -> Result<(), Halt> {
         let Some(input) = self.input(who)? else { return Ok(()) };
-        let (horizon, round) =
-            (self.system.plan.horizon, self.system.processes[who].monitor.round());
+        let rounds = self.system.round(who).saturating_sub(1)..=self.system.plan.horizon;
         for other in self.audience(who).into_iter().filter(|&other| other != who) {
-            if (round.saturating_sub(1)..=horizon)
-                .contains(&self.system.processes[other].monitor.round())
-            {
+            if rounds.contains(&self.system.round(other)) {
                 self.system.take(other, input.clone())?;
             }
         }
@@ -120,10 +108,8 @@ impl Adversary<'_, '_> {
         if !self.system.processes[who].is_tested() {
             return Ok(None);
         }
-        if self.system.bench.book.is_synchronous {
-            self.system.flush(who)?;
-        }
-        let round = self.system.processes[who].monitor.round().min(self.system.plan.horizon);
+        self.system.synchronise(who)?;
+        let round = self.system.round(who).min(self.system.plan.horizon);
         let inputs = self.system.bench.inputs(round + self.rng.u64(..2))?;
         for _ in 0..(2 * inputs.len()).min(64) {
             let input = &inputs[self.rng.usize(..inputs.len())];
@@ -144,15 +130,13 @@ impl Adversary<'_, '_> {
             if !process.is_correct() || process.is_tested() {
                 continue;
             }
-            let book = &self.system.bench.book;
-            let optional = &book.definition.roles[process.monitor.role()].optional;
-            if book.is_synchronous {
+            if self.system.bench.book.is_synchronous {
                 self.system.flush(who)?;
             } else if self.rng.bool() {
                 self.flush(who)?;
             }
             let mut steps = self.system.steps(who)?;
-            steps.retain(|step| takes_optional || !optional[step.rule]);
+            steps.retain(|step| takes_optional || !self.system.role(who).optional[step.rule]);
             if let Some(step) = self.rng.choice(steps) {
                 self.system.take(who, Event::Step(step))?;
             }
@@ -176,9 +160,7 @@ impl Adversary<'_, '_> {
     /// waiting for more, which is no fault while more is on its way. So the senders of that are
     /// made to fail, as far as they may, and the run ends.
     pub fn nudge(&mut self, who: usize) -> Result<(), Halt> {
-        if self.system.bench.book.is_synchronous {
-            self.system.flush(who)?;
-        }
+        self.system.synchronise(who)?;
         self.system.loop_back(who)?;
         if self.system.nudge(who)? != Nudged::Stuck {
             return Ok(());

@@ -1,15 +1,12 @@
 //! What a run is made of: the code under test, the system, and the events.
 
-use std::cell::RefCell;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
-
 use crate::conform::code::Subject;
-use crate::conform::error::{Error, Limit};
+use crate::conform::error::Limit;
 use crate::conform::monitor::{Dated, Sender, Step};
-use crate::conform::rules::{Rulebook, Size, values_up_to};
-use crate::protocol::language::Value;
+use crate::conform::rules::{Listing, Rulebook, Size};
+use crate::protocol::language::{RoleDefinition, Value};
 
 const MAX_INPUTS: usize = 1 << 14;
 
@@ -17,25 +14,22 @@ const MAX_INPUTS: usize = 1 << 14;
 pub(in crate::conform) struct Bench {
     pub book: Rulebook,
     pub subject: Subject,
-    inputs: RefCell<FxHashMap<u64, Rc<[Value]>>>,
+    inputs: Listing,
 }
 
 impl Bench {
     pub fn new(book: Rulebook, subject: Subject) -> Self {
-        Self { book, subject, inputs: RefCell::default() }
+        Self { book, subject, inputs: Listing::default() }
     }
 
     /// The inputs that name no round after `last`.
-    pub fn inputs(&self, last: u64) -> Result<Rc<[Value]>, Error> {
-        let mut known = self.inputs.borrow_mut();
-        let inputs = known.entry(last).or_insert_with(|| {
-            values_up_to(&self.subject.inputs, last).take(MAX_INPUTS + 1).collect()
-        });
-        if inputs.len() > MAX_INPUTS {
-            Err(Limit::Inputs(MAX_INPUTS).into())
-        } else {
-            Ok(Rc::clone(inputs))
-        }
+    pub fn inputs(&self, last: u64) -> Result<Rc<[Value]>, Limit> {
+        self.inputs.up_to(&self.subject.inputs, last, MAX_INPUTS).ok_or(Limit::Inputs(MAX_INPUTS))
+    }
+
+    /// The role under test.
+    pub fn role(&self) -> &RoleDefinition {
+        &self.book.definition.roles[self.subject.role]
     }
 }
 
@@ -47,6 +41,13 @@ pub(in crate::conform) struct Seat {
     pub round: u64,
     /// Its first state. A liar has none.
     pub start: Option<Value>,
+}
+
+impl Seat {
+    /// Whether both are of one role and, if that is fresh, of one round.
+    pub fn is_peer(&self, other: &Self) -> bool {
+        (self.sender.0, self.round) == (other.sender.0, other.round)
+    }
 }
 
 /// All that is settled before a run begins.

@@ -11,10 +11,8 @@ use rustc_hash::FxBuildHasher;
 
 use super::adversary::Adversary;
 use super::plan::{Event, Packet};
-use super::system::Halt;
-
-/// The most inputs that one move offers in a row.
-const MOST_OFFERED: usize = 32;
+use crate::conform::code::Halt;
+use crate::conform::tuning::MOST_OFFERED;
 
 impl Adversary<'_, '_> {
     /// How far a process has come: the round of its last send, and how many it has made in it.
@@ -32,7 +30,7 @@ impl Adversary<'_, '_> {
                 0 if self.rng.u8(..8) > 0 => self.aim(who)?,
                 0 => {}
                 1 => self.catch_up(who, start.0)?,
-                _ => self.second(who)?,
+                _ => self.echo_by_liars(who)?,
             }
             if self.progress(who) == start && (stage == 0 || self.system.history.len() > before) {
                 self.offer(who, if stage == 0 { 1 } else { 2 })?;
@@ -53,20 +51,13 @@ impl Adversary<'_, '_> {
     }
 
     /// Has the liars of its role say what the process said last.
-    fn second(&mut self, who: usize) -> Result<(), Halt> {
+    fn echo_by_liars(&mut self, who: usize) -> Result<(), Halt> {
         let (seats, history) = (&self.system.plan.seats, self.system.history.iter());
-        let last = history
-            .filter(|record| record.who == who)
-            .flat_map(|record| &record.sends)
-            .next_back()
-            .cloned();
-        let Some(dated) = last.filter(|last| last.round <= self.system.plan.horizon) else {
-            return Ok(());
-        };
-        let peers = self.liars().into_iter().filter(|&from| {
-            (seats[from].sender.0, seats[from].round) == (seats[who].sender.0, seats[who].round)
-        });
-        peers.into_iter().try_for_each(|from| self.hand(who, Packet { from, dated: dated.clone() }))
+        let mut sends = history.filter(|record| record.who == who).flat_map(|record| &record.sends);
+        let last = sends.next_back().filter(|last| last.round <= self.system.plan.horizon);
+        let Some(dated) = last.cloned() else { return Ok(()) };
+        let mut peers = self.liars().into_iter().filter(|&from| seats[from].is_peer(&seats[who]));
+        peers.try_for_each(|from| self.hand(who, Packet { from, dated: dated.clone() }))
     }
 
     /// Offers inputs until the process sends something. Processes that are equally far mostly get
@@ -75,9 +66,7 @@ impl Adversary<'_, '_> {
         if !self.system.processes[who].is_tested() {
             return Ok(());
         }
-        if self.system.bench.book.is_synchronous {
-            self.system.flush(who)?;
-        }
+        self.system.synchronise(who)?;
         let start = self.progress(who);
         let inputs = self.system.bench.inputs(start.0.min(self.system.plan.horizon) + 1)?;
         let mut inputs = inputs.iter().collect_vec();

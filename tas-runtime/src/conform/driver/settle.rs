@@ -3,21 +3,11 @@
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 
-use super::plan::Event;
-use super::system::{Halt, Kind, Process, System};
-use crate::conform::code::protected;
+use super::plan::{Event, Packet};
+use super::system::{Kind, Process, System};
+use crate::conform::code::{Halt, protected};
 use crate::conform::monitor::{Blame, Part, Rest};
-
-/// A process that does nothing is offered each input at least and at most this often. Within that,
-/// it is offered [`OFFERS`] inputs in all. A timer may take several ticks.
-const SWEEPS: (usize, usize) = (8, 64);
-const OFFERS: usize = 512;
-/// After so many sweeps, a process that keeps running through rounds is left alone.
-const SWEEPS_WHILE_RUNNING: usize = 4;
-/// By how many rounds the inputs of later sweeps reach further, for each of two reasons.
-const MORE_ROUNDS: u64 = 5;
-/// The most steps of a process that runs the model, which need never rest.
-const MOST_STEPS: usize = 256;
+use crate::conform::tuning::{MORE_ROUNDS, MOST_STEPS, OFFERS, SWEEPS, SWEEPS_WHILE_RUNNING};
 
 /// What came of offering a process its inputs.
 #[derive(PartialEq)]
@@ -59,27 +49,30 @@ impl System<'_> {
 
     /// Delivers all that is pending at a process.
     pub fn flush(&mut self, who: usize) -> Result<(), Halt> {
-        while let Some(packet) = self.processes[who].pending.first() {
-            self.take(who, Event::Deliver(packet.clone()))?;
-        }
-        Ok(())
+        self.deliver_pending(who, |_| true)
+    }
+
+    /// The same if the protocol is synchronous, where that comes before each step.
+    pub(super) fn synchronise(&mut self, who: usize) -> Result<(), Halt> {
+        if self.bench.book.is_synchronous { self.flush(who) } else { Ok(()) }
     }
 
     /// Delivers what a process has sent itself.
     pub(super) fn loop_back(&mut self, who: usize) -> Result<(), Halt> {
-        while let Some(packet) =
-            self.processes[who].pending.iter().find(|packet| packet.from == who)
-        {
+        self.deliver_pending(who, |packet| packet.from == who)
+    }
+
+    fn deliver_pending(&mut self, who: usize, test: impl Fn(&&Packet) -> bool) -> Result<(), Halt> {
+        while let Some(packet) = self.processes[who].pending.iter().find(&test) {
             self.take(who, Event::Deliver(packet.clone()))?;
         }
         Ok(())
     }
 
+    /// Lets a process that runs the model take a step of a rule that is no `may rule`, if it has one.
     fn take_duty(&mut self, who: usize) -> Result<bool, Halt> {
-        let optional =
-            &self.bench.book.definition.roles[self.processes[who].monitor.role()].optional;
         let mut duties = self.steps(who)?;
-        duties.retain(|step| !optional[step.rule]);
+        duties.retain(|step| !self.role(who).optional[step.rule]);
         match self.chance(who, 0).choice(duties) {
             Some(step) => self.take(who, Event::Step(step)),
             None => Ok(false),
@@ -103,16 +96,9 @@ impl System<'_> {
         let mut waits = !self.processes[who].pending.is_empty();
         self.watch(who, |monitor, scene, _| {
             monitor.survey(scene, |monitor, place, view, table| {
-                let is_missing = table
-                    .tests
-                    .iter()
-                    .any(|test| test.is_wait() && view.margin(test, Part::All) < 0);
-                let duties = monitor.duties(view, place, table);
-                waits |= is_missing
-                    && !duties
-                        .iter()
-                        .flat_map(|duty| &duty.paths)
-                        .any(|path| view.holds(path, Part::All));
+                let mut all_arrived = table.tests.iter().filter(|test| test.is_wait());
+                waits |= all_arrived.any(|test| view.margin(test, Part::All) < 0)
+                    && !monitor.duties(view, place, table).iter().any(|duty| view.enables(duty));
             })
         })?;
         Ok(waits)
@@ -123,13 +109,9 @@ impl System<'_> {
         let Process { kind: Kind::Code(code), monitor, .. } = &self.processes[who] else {
             return Ok(rest);
         };
-        let has_finished =
-            protected(|| code.has_finished()).map_err(|blame| Halt::Departed(who, blame))?;
-        Ok(if has_finished && monitor.places.iter().any(|place| place.owed.is_empty()) {
-            Rest::Allowed
-        } else {
-            rest
-        })
+        let is_done = protected(who, || code.has_finished())?
+            && monitor.places.iter().any(|place| place.owed.is_empty());
+        Ok(if is_done { Rest::Allowed } else { rest })
     }
 
     /// Offers inputs to a process until it sends something or may rest.
@@ -149,6 +131,7 @@ impl System<'_> {
         nudged
     }
 
+    /// Offers every input, several times over. `enabled` keeps the rules that stay enabled meanwhile.
     fn sweep(&mut self, who: usize, enabled: &mut FixedBitSet) -> Result<Nudged, Halt> {
         let (horizon, idle) = (self.plan.horizon, self.processes[who].idle.min(MORE_ROUNDS));
         let (mut futile_from, mut offers, mut is_running) = (self.history.len(), 0, false);
@@ -170,11 +153,8 @@ impl System<'_> {
                     continue;
                 }
                 self.loop_back(who)?;
-                let first = self.history[start..]
-                    .iter()
-                    .flat_map(|record| &record.sends)
-                    .map(|sent| sent.round)
-                    .min();
+                let sends = self.history[start..].iter().flat_map(|record| &record.sends);
+                let first = sends.map(|sent| sent.round).min();
                 if first.is_some_and(|round| round <= horizon) {
                     return Ok(Nudged::Sent);
                 }

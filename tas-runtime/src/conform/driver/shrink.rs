@@ -1,12 +1,11 @@
 //! Runs a list of events again, and drops those that a failure does not need.
 
 use super::plan::{Bench, Event, Plan};
-use super::system::{Halt, System};
+use super::system::System;
+use crate::conform::code::Halt;
 use crate::conform::error::{Error, Offence};
 use crate::conform::monitor::Blame;
-
-/// The most work that goes into shrinking one run.
-const MOST_WORK: u64 = 100_000;
+use crate::conform::tuning::MOST_WORK;
 
 /// Events, each with the position of the process that it happens to.
 pub(in crate::conform) type Schedule = Vec<(usize, Event)>;

@@ -1,21 +1,25 @@
 //! A system of processes, the messages between them, and the events that it can take.
 
-use std::cell::RefCell;
+use std::cell::OnceCell;
 
 use itertools::Itertools;
 
 use super::plan::{Bench, Event, Packet, Plan, Record, Seat};
-use crate::conform::code::{Call, Code, Start, Trouble, protected};
+use crate::conform::code::{Call, Code, Halt, protected};
 use crate::conform::error::Error;
+use crate::conform::implementation::Start;
 use crate::conform::monitor::{Blame, Dated, Faults, Monitor, Place, Scene, Step};
-use crate::protocol::language::Value;
+use crate::protocol::language::{RoleDefinition, Value};
 
+#[derive(Default)]
 pub(in crate::conform) enum Kind {
     Code(Box<dyn Code>),
     Model,
+    #[default]
     Liar,
 }
 
+#[derive(Default)]
 pub(in crate::conform) struct Process {
     pub kind: Kind,
     pub monitor: Monitor,
@@ -39,19 +43,6 @@ impl Process {
     }
 }
 
-/// Why a run cannot go on.
-pub(in crate::conform) enum Halt {
-    /// The process at this position does not conform.
-    Departed(usize, Blame),
-    Error(Error),
-}
-
-impl From<Error> for Halt {
-    fn from(error: Error) -> Self {
-        Self::Error(error)
-    }
-}
-
 pub(in crate::conform) struct System<'a> {
     pub bench: &'a Bench,
     pub plan: &'a Plan,
@@ -67,15 +58,18 @@ pub(in crate::conform) struct System<'a> {
 impl<'a> System<'a> {
     /// A system whose processes have not begun.
     pub fn new(bench: &'a Bench, plan: &'a Plan, debt: usize) -> Self {
-        Self {
-            bench,
-            plan,
-            debt,
-            is_scripted: false,
-            processes: Vec::new(),
-            faults: Faults::default(),
-            history: Vec::new(),
-        }
+        let (processes, faults, history) = Default::default();
+        Self { bench, plan, debt, is_scripted: false, processes, faults, history }
+    }
+
+    /// The role of a process.
+    pub fn role(&self, who: usize) -> &'a RoleDefinition {
+        &self.bench.book.definition.roles[self.plan.seats[who].sender.0]
+    }
+
+    /// The earliest round in which a process may be.
+    pub fn round(&self, who: usize) -> u64 {
+        self.processes[who].monitor.round()
     }
 
     pub fn scene(&self) -> Scene<'_> {
@@ -85,30 +79,26 @@ impl<'a> System<'a> {
     /// Starts all processes.
     pub fn begin(&mut self) -> Result<(), Halt> {
         let (Bench { book, subject, .. }, plan) = (self.bench, self.plan);
-        for (who, Seat { sender, round, start }) in plan.seats.iter().enumerate() {
-            let monitor = Monitor::new(self.scene(), *sender, *round, start.as_slice());
+        for (who, &Seat { sender: sender @ (role, id), round, ref start }) in
+            plan.seats.iter().enumerate()
+        {
+            let monitor = Monitor::new(self.scene(), sender, round, start.as_slice());
             let kind = if start.is_some() { Kind::Model } else { Kind::Liar };
-            self.processes.push(Process {
-                kind,
-                monitor,
-                has_crashed: false,
-                pending: Vec::new(),
-                idle: 0,
-                sending: None,
-            });
+            self.processes.push(Process { kind, monitor, ..Process::default() });
             let Some(state) = start else {
                 self.excuse(who);
                 continue;
             };
-            if sender.0 as usize == subject.role {
+            if role == subject.role {
                 let seed = fastrand::Rng::with_seed(plan.seed.wrapping_add(who as u64)).u64(..);
-                let start =
-                    Start { size: &plan.size, id: sender.1 as usize, round: *round, seed, state };
-                let started = protected(|| (subject.start)(&book.definition, &start));
-                let (code, knows_state) = started.map_err(|blame| Halt::Departed(who, blame))?;
+                let (parameters, processes) =
+                    (plan.size.parameters.clone(), plan.size.roles[role].processes);
+                let start = Start { parameters, id, processes, round, seed };
+                let (code, knows_state) =
+                    protected(who, || (subject.start)(&book.definition, start, state))?;
                 if !knows_state {
                     self.processes[who].monitor =
-                        Monitor::new(self.scene(), *sender, *round, &book.initial[subject.role]);
+                        Monitor::new(self.scene(), sender, round, &book.initial[role]);
                 }
                 self.processes[who].kind = Kind::Code(code);
             }
@@ -172,17 +162,14 @@ impl<'a> System<'a> {
 
     pub fn expects(&self, who: usize, input: &Value) -> Result<bool, Halt> {
         let Kind::Code(code) = &self.processes[who].kind else { return Ok(false) };
-        protected(|| code.expects(input)).map_err(|blame| Halt::Departed(who, blame))
+        protected(who, || code.expects(input))
     }
 
     /// The steps that a process that runs the model can take.
     pub fn steps(&mut self, who: usize) -> Result<Vec<Step>, Halt> {
         let process = &self.processes[who];
         let is_early = self.bench.book.is_synchronous && !process.pending.is_empty();
-        if !matches!(process.kind, Kind::Model)
-            || is_early
-            || process.monitor.round() > self.plan.horizon
-        {
+        if !matches!(process.kind, Kind::Model) || is_early || self.round(who) > self.plan.horizon {
             return Ok(Vec::new());
         }
         self.watch(who, |monitor, scene, _| monitor.enabled(scene, &monitor.places[0].clone()))
@@ -191,11 +178,10 @@ impl<'a> System<'a> {
     /// Whether the role of the process can afford one more crash, or one more liar.
     fn may_fail(&self, who: usize, crashes: bool) -> bool {
         let own = &self.plan.seats[who];
-        let numbers = self.plan.size.roles[own.sender.0 as usize];
-        let peers = self.plan.seats.iter().zip(&self.processes);
-        let peers =
-            peers.filter(|(seat, _)| (seat.sender.0, seat.round) == (own.sender.0, own.round));
-        let failed = peers.filter(|(_, peer)| !peer.is_correct() && peer.has_crashed == crashes);
+        let numbers = self.plan.size.roles[own.sender.0];
+        let failed = self.plan.seats.iter().zip(&self.processes).filter(|(seat, peer)| {
+            seat.is_peer(own) && !peer.is_correct() && peer.has_crashed == crashes
+        });
         failed.count() < if crashes { numbers.crash } else { numbers.byzantine }
     }
 
@@ -214,10 +200,10 @@ impl<'a> System<'a> {
         self.excuse(who);
     }
 
+    /// Tells the monitors that a process is faulty, so that nothing it sends has to arrive.
     fn excuse(&mut self, who: usize) {
         let Seat { sender, round, .. } = self.plan.seats[who];
-        let is_fresh = self.bench.book.definition.roles[sender.0 as usize].is_fresh;
-        self.faults.known.push((sender, if is_fresh { round } else { 0 }));
+        self.faults.known.push((sender, if self.role(who).is_fresh { round } else { 0 }));
     }
 
     /// Runs the code on an event, and has the monitor explain what it does.
@@ -234,13 +220,9 @@ impl<'a> System<'a> {
             Event::Input(input) => Call::Input(input),
             _ => Call::Begin,
         };
-        let called = protected(|| code.call(&book.definition, call));
+        let called = protected(who, || code.call(who, &book.definition, call));
         self.history.push(Record { who, event, sends: Vec::new(), is_futile: false });
-        let mut sends = match called {
-            Ok(Ok(sends)) => sends,
-            Ok(Err(Trouble::Error(error))) => return Err(error.into()),
-            Ok(Err(Trouble::Blame(blame))) | Err(blame) => return Err(Halt::Departed(who, blame)),
-        };
+        let mut sends = called??;
         if !sends.is_empty() {
             sends =
                 sends.into_iter().filter(|sent| !monitor.sent.contains(sent)).unique().collect();
@@ -279,17 +261,13 @@ impl<'a> System<'a> {
     ) -> Result<T, Halt> {
         let scene = Scene { book: &self.bench.book, size: &self.plan.size, faults: &self.faults };
         let Process { kind, monitor, .. } = &mut self.processes[who];
-        let panic = RefCell::new(None);
+        let panic = OnceCell::new();
         let matches = |place: &Place| {
             let Kind::Code(code) = &*kind else { return true };
-            protected(|| code.matches(&scene.book.definition, &place.state)).unwrap_or_else(
-                |blame| {
-                    panic.borrow_mut().get_or_insert(blame);
-                    true
-                },
-            )
+            let matches = protected(who, || code.matches(&scene.book.definition, &place.state));
+            matches.map_err(|halt| _ = panic.set(halt)).unwrap_or(true)
         };
         let result = work(monitor, scene, &matches)?;
-        panic.into_inner().map_or(Ok(result), |blame| Err(Halt::Departed(who, blame)))
+        panic.into_inner().map_or(Ok(result), Err)
     }
 }

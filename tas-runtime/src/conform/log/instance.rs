@@ -26,12 +26,8 @@ pub(super) struct Instance {
 
 impl Instance {
     pub fn new(size: &Size) -> Self {
-        let faults = Faults { known: Vec::new(), may_be_more: true };
-        Self {
-            names: vec![Names::default(); size.roles.len()],
-            processes: FxHashMap::default(),
-            faults,
-        }
+        let (names, processes) = (vec![Names::default(); size.roles.len()], FxHashMap::default());
+        Self { names, processes, faults: Faults { known: Vec::new(), may_be_more: true } }
     }
 
     /// The process of `role` that has this name. A fresh role may have other names in each round.
@@ -45,14 +41,14 @@ impl Instance {
         let (names, definition) = (&mut self.names[role], &book.definition.roles[role]);
         let number = names.get_index_of(name).unwrap_or_else(|| names.insert_full(name.clone()).0);
         let processes = size.roles[role].processes;
-        match u32::try_from(number) {
-            Ok(short) if number < processes || definition.is_fresh => Ok((role as u32, short)),
-            _ => Err(LineError::TooManyProcesses {
-                role: definition.name(),
-                processes,
-                name: name.to_string(),
-            }),
+        if number < processes || definition.is_fresh {
+            return Ok((role, number));
         }
+        Err(LineError::TooManyProcesses {
+            role: definition.name(),
+            processes,
+            name: name.to_string(),
+        })
     }
 
     pub fn add_fault(
@@ -65,11 +61,10 @@ impl Instance {
         if known.contains(&fault) {
             return Ok(());
         }
-        let numbers = size.roles[role as usize];
-        let most = numbers.byzantine + numbers.crash;
+        let most = size.roles[role].faults();
         if known.iter().filter(|other| (other.0.0, other.1) == (role, fault.1)).count() >= most {
             return Err(LineError::TooManyFaults {
-                role: book.definition.roles[role as usize].name(),
+                role: book.definition.roles[role].name(),
                 most,
             });
         }
@@ -143,16 +138,12 @@ impl Process {
 
     /// Its last messages, as text.
     pub fn recent(&self, Rulebook { definition, .. }: &Rulebook, names: &[Names]) -> Vec<String> {
-        let text = |(from, dated): &(Option<Sender>, Dated)| match from
-            .map(|(role, number)| (role as usize, number as usize))
-        {
-            Some((role, number)) => format!(
-                "receives {} from {} {}",
-                dated.text(definition),
-                definition.roles[role].name(),
-                names[role][number]
-            ),
-            None => format!("sends {}", dated.text(definition)),
+        let text = |(from, dated): &(Option<Sender>, Dated)| match (*from, dated.text(definition)) {
+            (Some((role, number)), text) => {
+                let (role, name) = (definition.roles[role].name(), &names[role][number]);
+                format!("receives {text} from {role} {name}")
+            }
+            (None, text) => format!("sends {text}"),
         };
         self.recent.iter().map(text).collect()
     }

@@ -64,11 +64,10 @@ impl Name {
         match (json.as_u64(), json.as_str()) {
             (Some(number), _) => Ok(Self::Number(number)),
             // `3` and `"3"` are the same process.
-            (_, Some(text)) => Ok(text
-                .parse()
-                .ok()
-                .filter(|number: &u64| number.to_string() == text)
-                .map_or_else(|| Self::Text(text.to_owned()), Self::Number)),
+            (_, Some(text)) => Ok(match text.parse::<u64>() {
+                Ok(number) if number.to_string() == text => Self::Number(number),
+                _ => Self::Text(text.to_owned()),
+            }),
             _ => Err(LineError::Field { field, expected: "a natural number or a string" }),
         }
     }

@@ -63,10 +63,8 @@ impl<R: Role<Protocol: Protocol>> LogMonitor<R> {
     ///
     /// Also if the file cannot be opened.
     pub fn check_file(&self, path: impl AsRef<Path>) -> Result<LogReport, Error> {
-        let path = path.as_ref();
-        self.check(
-            File::open(path).map_err(|source| Error::Open { path: path.to_owned(), source })?,
-        )
+        let refuse = |source| Error::Open { path: path.as_ref().to_owned(), source };
+        self.check(File::open(&path).map_err(refuse)?)
     }
 }
 

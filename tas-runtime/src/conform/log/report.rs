@@ -21,11 +21,8 @@ pub struct LogReport {
 impl fmt::Display for LogReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { lines, skipped, too_old, reached, unreached } = self;
-        write!(
-            f,
-            "the model explains {} lines, and {skipped} were skipped",
-            lines - skipped - too_old
-        )?;
+        let explained = lines - skipped - too_old;
+        write!(f, "the model explains {explained} lines, and {skipped} were skipped")?;
         if *too_old > 0 {
             write!(f, "; {too_old} sends were too old to check")?;
         }

@@ -1,5 +1,7 @@
 //! Gives each line of a log its meaning.
 
+use std::fmt::Display;
+
 use fixedbitset::FixedBitSet;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
@@ -12,10 +14,8 @@ use super::words::Words;
 use crate::conform::error::{Departure, Error, LineError};
 use crate::conform::monitor::{Dated, Monitor, Place, Scene};
 use crate::conform::rules::{Rulebook, Size, rounds_in};
+use crate::conform::tuning::AHEAD;
 use crate::protocol::language::Value;
-
-/// How many sends a `state` line may be ahead of.
-const AHEAD: usize = 3;
 
 pub(super) struct Session<'a> {
     book: &'a Rulebook,
@@ -47,7 +47,7 @@ impl<'a> Session<'a> {
         parameters: &[(usize, u64)],
         late_sends: usize,
     ) -> Self {
-        let repertoires = (0..book.initial.len()).map(|role| book.repertoire(role)).collect_vec();
+        let repertoires = book.repertoires();
         let origin = |code: usize| {
             repertoires.iter().positions(|codes| codes[code]).exactly_one().unwrap_or(role)
         };
@@ -96,7 +96,8 @@ impl<'a> Session<'a> {
         };
         let instance = self.instances.entry(key.clone()).or_insert_with(|| Instance::new(size));
         let own = instance.sender(book, size, role, &name)?;
-        let is_fresh = book.definition.roles[role].is_fresh;
+        let definition = &book.definition.roles[role];
+        let is_fresh = definition.is_fresh;
         if event == "faulty" {
             let round = if is_fresh { round.ok_or(NO_ROUND)? } else { 0 };
             return instance.add_fault(book, size, (own, round)).map(|()| None);
@@ -110,12 +111,10 @@ impl<'a> Session<'a> {
             }
             _ => None,
         };
-        if matches!(event, "start" | "end") {
-            instance
-                .processes
-                .remove(&own)
-                .into_iter()
-                .for_each(|old| self.taken.union_with(&old.monitor.taken));
+        if matches!(event, "start" | "end")
+            && let Some(old) = instance.processes.remove(&own)
+        {
+            self.taken.union_with(&old.monitor.taken);
         }
         if event == "end" {
             if instance.processes.is_empty() && key.is_some() {
@@ -128,14 +127,14 @@ impl<'a> Session<'a> {
             && !instance.processes.contains_key(&own)
             && (event != "start" || round.is_none())
         {
-            return Err(LineError::NotStarted(book.definition.roles[role].name()));
+            return Err(LineError::NotStarted(definition.name()));
         }
         let process = instance.processes.entry(own).or_insert_with(|| {
             let first = round.filter(|_| is_fresh).unwrap_or(1);
             Process::new(Monitor::new(scene, own, first, &book.initial[role]))
         });
         let matches = |place: &Place| {
-            let fields = book.definition.roles[role].fields(&place.state);
+            let fields = definition.fields(&place.state);
             round.is_none_or(|round| round == place.round)
                 && shown.iter().all(|(at, value)| fields[*at].value == *value)
         };
@@ -158,7 +157,7 @@ impl<'a> Session<'a> {
         };
         self.checked += u64::from(from.is_none() && event != "start");
         let Some(blame) = blame else { return Ok(None) };
-        let name = format!("{} {name}", book.definition.roles[role].name());
+        let name = format!("{} {name}", definition.name());
         let departure = process.monitor.departure(scene, name, &blame, &matches)?;
         Ok(Some(Departure { events: process.recent(book, &instance.names), ..departure }))
     }
@@ -169,15 +168,11 @@ impl<'a> Session<'a> {
             return Err(Error::EmptyLog { role: role.name(), skipped: self.report.skipped });
         }
         self.close_instances();
-        let (reached, unreached) =
-            role.program.rules.iter().enumerate().partition_map(|(at, rule)| {
-                if self.taken.contains(at) {
-                    itertools::Either::Left(rule.name)
-                } else {
-                    itertools::Either::Right(rule.name)
-                }
-            });
-        Ok(LogReport { reached, unreached, ..self.report })
+        for (at, rule) in role.program.rules.iter().enumerate() {
+            let LogReport { reached, unreached, .. } = &mut self.report;
+            if self.taken.contains(at) { reached } else { unreached }.push(rule.name);
+        }
+        Ok(self.report)
     }
 
     fn close_instances(&mut self) {
@@ -195,13 +190,9 @@ impl<'a> Session<'a> {
     fn set_parameters(&mut self, values: &Json) -> Result<(), LineError> {
         let names = &self.book.definition.environment.parameters;
         for (name, value) in object("values", values)? {
-            let unknown =
-                || LineError::Unknown { text: name.clone(), what: "a parameter".to_owned() };
-            let index = names.iter().position(|known| known == name).ok_or_else(unknown)?;
-            let value = value.as_u64().ok_or(LineError::Field {
-                field: "values",
-                expected: "an object of natural numbers",
-            })?;
+            let index = position(names, name, "a parameter")?;
+            let expected = "an object of natural numbers";
+            let value = value.as_u64().ok_or(LineError::Field { field: "values", expected })?;
             self.parameters.retain(|given| given.0 != index);
             self.parameters.push((index, value));
         }
@@ -219,9 +210,8 @@ impl<'a> Session<'a> {
         }
         let name =
             json.as_str().ok_or(LineError::Field { field, expected: "the name of a role" })?;
-        let role = self.book.definition.roles.iter().position(|role| role.name() == name);
-        role.map(Some)
-            .ok_or_else(|| LineError::Unknown { text: name.to_owned(), what: "a role".to_owned() })
+        position(self.book.definition.roles.iter().map(|role| role.name()), name, "a role")
+            .map(Some)
     }
 
     fn dated(&self, line: &Line) -> Result<Dated, LineError> {
@@ -240,23 +230,22 @@ impl<'a> Session<'a> {
         }
         let program = &self.book.definition.roles[self.role].program;
         let shown = object("state", &line.state)?.iter().map(|(name, json)| {
-            let unknown = || LineError::Unknown {
-                text: name.clone(),
-                what: format!("a variable of `{}`", program.name),
-            };
-            let at = program
-                .variables
-                .iter()
-                .position(|variable| variable.name == *name)
-                .ok_or_else(unknown)?;
-            Ok((
-                at,
-                self.fields
-                    .entry(at)
-                    .or_insert_with(|| Words::new(program.variables[at].domain))
-                    .read(json)?,
-            ))
+            let names = program.variables.iter().map(|variable| &variable.name);
+            let at = position(names, name, format_args!("a variable of `{}`", program.name))?;
+            let words =
+                self.fields.entry(at).or_insert_with(|| Words::new(program.variables[at].domain));
+            Ok((at, words.read(json)?))
         });
         shown.collect()
     }
+}
+
+/// Where `name` stands among `names`, each of which is `what`.
+fn position(
+    names: impl IntoIterator<Item: AsRef<str>>,
+    name: &str,
+    what: impl Display,
+) -> Result<usize, LineError> {
+    let unknown = || LineError::Unknown { text: name.to_owned(), what: what.to_string() };
+    names.into_iter().position(|known| known.as_ref() == name).ok_or_else(unknown)
 }

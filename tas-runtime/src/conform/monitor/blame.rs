@@ -2,15 +2,15 @@
 
 use std::cmp::Reverse;
 
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 
 use super::inbox::Dated;
 use super::place::{Place, Scope};
 use super::process::Monitor;
 use super::view::{Part, Scene, View};
 use crate::conform::error::{Departure, Error, Offence};
-use crate::conform::rules::{Literal, Outcome, sum_text};
-use crate::protocol::language::Definition;
+use crate::conform::rules::{Literal, Outcome};
+use crate::protocol::language::{Definition, sum_text};
 
 /// What a process did that has no explanation.
 #[derive(Clone, Debug)]
@@ -74,30 +74,23 @@ impl Monitor {
             Blame::Rest => "does not take a step that the model must".to_owned(),
             Blame::Panic(what) => what.clone(),
         };
-        let near = self.nearest(scene, blame, matches)?;
-        let rule =
-            near.as_ref().map(|near| definition.roles[self.role()].program.rules[near.rule].name);
+        let (near, rules) =
+            (self.nearest(scene, blame, matches)?, &scene.role(self.own).program.rules);
+        let rule = near.as_ref().map(|near| rules[near.rule].name);
         let mut reasons = match (near, self.places.first()) {
             (Some(near), _) => near.reasons,
             (None, place) => place.map(|place| self.place_lines(scene, place)).unwrap_or_default(),
         };
         if let Blame::Send(coming) = blame {
-            let role = &definition.roles[self.role()];
-            let senders =
-                role.program.rules.iter().enumerate().filter(|(rule, _)| {
-                    scene.book.rule_sends(self.role(), *rule, &coming[0].message)
-                });
-            let senders = senders.map(|(_, rule)| rule.name).collect_vec();
+            let sends_it =
+                |&rule: &usize| scene.book.rule_sends(self.role(), rule, &coming[0].message);
+            let senders = (0..rules.len()).filter(sends_it).map(|at| rules[at].name).collect_vec();
             if senders.is_empty() {
                 reasons.push(("note", "no rule sends this message".to_owned()));
             } else if !rule.is_some_and(|rule| senders.contains(&rule)) {
-                reasons.push((
-                    "note",
-                    format!(
-                        "only `{}` can send this message, and not in that state",
-                        senders.join("` or `")
-                    ),
-                ));
+                let senders = senders.join("` or `");
+                let note = format!("only `{senders}` can send this message, and not in that state");
+                reasons.push(("note", note));
             }
         }
         Ok(Departure {
@@ -119,72 +112,52 @@ impl Monitor {
         blame: &Blame,
         matches: &dyn Fn(&Place) -> bool,
     ) -> Result<Option<Near>, Error> {
-        let goal = match blame {
+        let (scope, part) = match blame {
             Blame::Panic(_) | Blame::Range(_) => return Ok(None),
-            Blame::Send(coming) => Some(&coming[0]),
-            _ => None,
+            Blame::Send(coming) => (Scope::of_send(coming, 0), Part::All),
+            Blame::State => (self.silent(0), Part::All),
+            Blame::Rest => (self.silent(0), Part::Honest),
         };
-        let scope = match blame {
-            Blame::Send(coming) => Scope { goal, coming, debt: 0, last_round: coming[0].round },
-            _ => self.silent(0),
-        };
-        let mut nearest = None::<Near>;
+        let (is_resting, mut nearest) = (part == Part::Honest, None::<Near>);
         for place in &self.search(scene, &scope, |_| true)?.places {
-            let (frame, table) = self.table(scene, place, goal)?;
+            let (frame, table) = self.table(scene, place, scope.goal)?;
             let view = self.view(scene, &frame, &place.owed);
-            let duties = self.duties(&view, place, &table);
-            for outcome in &table.outcomes {
+            let outcomes = match is_resting {
+                true if !matches(place) => continue,
+                true => self.duties(&view, place, &table),
+                false => table.outcomes.iter().collect(),
+            };
+            for outcome in outcomes {
                 let Some(after) = self.after(&frame, place, outcome) else { continue };
-                let (class, part) = match goal {
-                    Some(goal) if after.owed.contains(goal) => (0, Part::All),
-                    Some(goal)
-                        if goal.round == place.round
-                            && scene.book.rule_sends(self.role(), outcome.rule, &goal.message) =>
-                    {
-                        (1, Part::All)
-                    }
+                let sends =
+                    |goal: &Dated| scene.book.rule_sends(self.role(), outcome.rule, &goal.message);
+                let class = match scope.goal {
+                    Some(goal) if after.owed.contains(goal) => 0,
+                    Some(goal) if goal.round == place.round && sends(goal) => 1,
                     // A step that the process has to take before it reaches the round of the send.
-                    Some(goal) if goal.round > place.round && !is_allowed(outcome, &view) => {
-                        (2, Part::All)
-                    }
+                    Some(goal) if goal.round > place.round && !view.may_enable(outcome) => 2,
                     Some(goal)
                         if goal.round >= place.round && after.owed.len() > place.owed.len() =>
                     {
-                        (3, Part::All)
+                        3
                     }
                     Some(_) => continue,
-                    None if matches!(blame, Blame::State) => {
-                        (u8::from(!matches(&after)), Part::All)
-                    }
-                    None if matches(place)
-                        && duties.iter().any(|duty| std::ptr::eq(*duty, outcome)) =>
-                    {
-                        (0, Part::Honest)
-                    }
-                    None => continue,
+                    None => u8::from(!is_resting && !matches(&after)),
                 };
+                // A process that rests is shown where it is, and one that acts where it may have got to.
+                let lateness = if is_resting { u64::MAX - place.round } else { place.round };
                 for path in &outcome.paths {
                     let shortfall =
                         path.iter().map(|literal| shortfall_of(&view, literal, part)).sum();
-                    // A process that rests is shown where it is, and one that acts where it may have got to.
-                    let lateness =
-                        if part == Part::Honest { u64::MAX - place.round } else { place.round };
-                    let counts = |literal: &Literal| {
-                        literal
-                            .test
-                            .terms
-                            .iter()
-                            .map(|term| view.count(&term.0, literal.test.rank, part))
-                            .sum::<i64>()
-                    };
-                    let support = path.iter().filter(|literal| literal.only_opens).map(counts);
-                    let distance = (class, shortfall, Reverse(support.sum()), Reverse(lateness));
-                    let is_duty_or_act = part == Part::All || shortfall == 0;
-                    if is_duty_or_act
+                    let opening = path.iter().filter(|literal| literal.only_opens);
+                    let support =
+                        opening.flat_map(|literal| view.counts_of(&literal.test, part)).sum();
+                    let distance = (class, shortfall, Reverse(support), Reverse(lateness));
+                    if (!is_resting || shortfall == 0)
                         && nearest.as_ref().is_none_or(|near| distance < near.distance)
                     {
                         let mut reasons = self.place_lines(scene, place);
-                        let label = if part == Part::Honest { "must take" } else { "nearest" };
+                        let label = if is_resting { "must take" } else { "nearest" };
                         reasons.push((label, self.step_text(scene, place, outcome, &after)));
                         // An alternative that fails on the way to the one that counts says nothing.
                         let telling = path.iter().filter(|literal| {
@@ -206,52 +179,30 @@ impl Monitor {
     fn place_lines(&self, scene: Scene<'_>, place: &Place) -> Vec<(&'static str, String)> {
         let definition = &scene.book.definition;
         let round = definition.has_rounds.then(|| format!("round {}", place.round));
-        let state = definition.roles[self.role()].show(&place.state);
+        let state = Some(scene.role(self.own).show(&place.state)).filter(|text| !text.is_empty());
         let owed = place.owed.iter().map(|owed| ("owes", owed.text(definition)));
-        std::iter::once((
-            "model",
-            round.into_iter().chain([state]).filter(|text| !text.is_empty()).join(", "),
-        ))
-        .chain(owed)
-        .collect()
+        chain([("model", chain(round, state).join(", "))], owed).collect()
     }
 
-    fn step_text(
-        &self,
-        scene: Scene<'_>,
-        place: &Place,
-        outcome: &Outcome,
-        after: &Place,
-    ) -> String {
-        let definition = &scene.book.definition;
-        let role = &definition.roles[self.role()];
-        let fields = role.fields(&place.state).into_iter().zip(role.fields(&after.state));
-        let changes = fields.filter(|(old, new)| old.value != new.value);
-        let changes =
-            changes.map(|(_, new)| format!("sets {} = {}", new.variable.name, new.text()));
-        let sends = after.owed.iter().filter(|sent| !place.owed.contains(sent));
+    fn step_text(&self, scene: Scene<'_>, from: &Place, outcome: &Outcome, to: &Place) -> String {
+        let (definition, role) = (&scene.book.definition, scene.role(self.own));
+        let changes = role.changes(&from.state, &to.state);
+        let changes = changes.iter().map(|(_, new)| format!("sets {}", new.assignment()));
+        let sends = to.owed.iter().filter(|sent| !from.owed.contains(sent));
         let sends = sends.map(|sent| format!("sends {}", definition.show_message(&sent.message)));
-        let effects = changes
-            .chain(sends)
-            .chain(outcome.next_round.then(|| "moves on".to_owned()))
-            .join(", ");
+        let effects = chain!(changes, sends, outcome.next_round.then(|| "moves on".to_owned()));
         let rule = &role.program.rules[outcome.rule];
-        format!("rule `{}` ({}), which {effects}", rule.name, rule.position)
+        format!("rule `{}` ({}), which {}", rule.name, rule.position, effects.format(", "))
     }
 
-    /// As in `needs 2 * received(Echo(A)) >= 6, and received(Echo(A)) = 2`.
+    /// As in `lacks 2 * received(Echo(A)) >= 6 (senders: 2)`.
     fn literal_text(&self, view: &View<'_>, literal: &Literal, part: Part) -> String {
         let (book, test, frame) = (view.scene.book, &*literal.test, view.frame);
         let verb = if shortfall_of(view, literal, part) == 0 { "has" } else { "lacks" };
         let calls = test.terms.iter().map(|(pattern, _)| {
-            let mut what =
-                book.pattern_text(pattern, frame.current_rank(), |rank| frame.round(rank));
-            if pattern.role != self.role() {
-                what += &format!(" from {}", book.definition.roles[pattern.role].name());
-            }
-            if test.rank != frame.current_rank() {
-                what += &format!(" in round {}", frame.round(test.rank));
-            }
+            let source = (pattern.role, frame.round(test.rank));
+            let what = book.pattern_text(pattern, frame.current_rank(), |rank| frame.round(rank))
+                + &book.definition.show_origin(source, (self.role(), frame.current));
             format!("{}({what})", if pattern.is_awaited { "all_arrived" } else { "received" })
         });
         let calls = calls.collect_vec();
@@ -262,21 +213,12 @@ impl Monitor {
             return format!("{verb} {}{}", if literal.truth { "" } else { "!" }, calls[0]);
         }
         let sum = sum_text(calls.into_iter().zip(test.terms.iter().map(|term| term.1)), 0);
-        let counts = test
-            .terms
-            .iter()
-            .map(|(pattern, _)| view.count(pattern, test.rank, part))
-            .join(" and ");
+        let counts = view.counts_of(test, part).join(" and ");
         let (relation, bound) =
             (if literal.truth { ">=" } else { "<" }, -test.rest(&view.scene.size.parameters));
         let whose = if part == Part::Honest { "honest senders" } else { "senders" };
         format!("{verb} {sum} {relation} {bound} ({whose}: {counts})")
     }
-}
-
-/// Whether some part of the inbox enables the outcome.
-fn is_allowed(outcome: &Outcome, view: &View<'_>) -> bool {
-    outcome.paths.iter().any(|path| view.allows(path, Part::Nothing))
 }
 
 /// How far `part` of the inbox is from satisfying the literal.

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::conform::rules::{renumbered, rounds_in};
-use crate::protocol::language::Value;
+use itertools::Itertools;
 
-/// Up to this round, a step looks at all earlier ones.
-const ALL_UP_TO: u64 = 8;
+use crate::conform::rules::{renumbered, rounds_in};
+use crate::conform::tuning::ALL_UP_TO;
+use crate::protocol::language::Value;
 
 /// A message of a round. Without rounds, that is always 1.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -16,7 +16,7 @@ pub(in crate::conform) struct Dated {
 }
 
 /// A process: its role, and its number in that role.
-pub(in crate::conform) type Sender = (u32, u32);
+pub(in crate::conform) type Sender = (usize, usize);
 
 #[derive(Clone, Debug)]
 pub(in crate::conform) struct Arrival {
@@ -52,12 +52,10 @@ pub(in crate::conform) struct Inbox {
 }
 
 impl Inbox {
-    pub fn add(&mut self, round: u64, arrival: Arrival) -> bool {
-        let is_news = add(self.rounds.entry(round).or_default(), arrival);
-        if is_news && round <= self.sorted {
+    pub fn add(&mut self, round: u64, arrival: Arrival) {
+        if add(self.rounds.entry(round).or_default(), arrival) && round <= self.sorted {
             self.changed.insert(round);
         }
-        is_news
     }
 
     pub fn arrivals(&self, round: u64) -> &[Arrival] {
@@ -108,13 +106,8 @@ impl Inbox {
             return Frame { current: round, earlier: None };
         }
         let heard = self.arrivals(round).iter().flat_map(|arrival| rounds_in(&arrival.message));
-        let mut rounds: Vec<_> = named
-            .chain(heard)
-            .chain([round - 1])
-            .filter(|named| (1..round).contains(named))
-            .collect();
-        rounds.sort_unstable();
-        rounds.dedup();
+        let named = named.chain(heard).chain([round - 1]).filter(|at| (1..round).contains(at));
+        let mut rounds = named.sorted_unstable().dedup().collect_vec();
         let mut start = 0;
         for index in 0..rounds.len() {
             let end = rounds[index];

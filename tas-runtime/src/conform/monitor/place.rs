@@ -26,12 +26,16 @@ pub(super) struct Scope<'a> {
     pub goal: Option<&'a Dated>,
     /// Messages that the process is known to send next.
     pub coming: &'a [Dated],
-    /// How many other messages it may owe.
+    /// How many other messages the model may have sent that the code has not sent yet.
     pub debt: usize,
     pub last_round: u64,
 }
 
-impl Scope<'_> {
+impl<'a> Scope<'a> {
+    /// The steps towards the first of the sends that are `coming`.
+    pub fn of_send(coming: &'a [Dated], debt: usize) -> Self {
+        Self { goal: Some(&coming[0]), coming, debt, last_round: coming[0].round }
+    }
     pub fn allows(&self, before: &Place, after: &Place) -> bool {
         let is_goal = self.goal.is_some_and(|goal| after.owed.contains(goal));
         (after.round <= self.last_round || after.round == before.round || is_goal)

@@ -9,13 +9,9 @@ use super::inbox::{Arrival, Dated, Inbox, Sender};
 use super::place::{Place, Scope, Step};
 use super::view::{Part, Scene, View};
 use crate::conform::error::Error;
-use crate::conform::rules::Table;
+use crate::conform::rules::{Outcome, Table};
+use crate::conform::tuning::{REMEMBERED, UNSEEN};
 use crate::protocol::language::Value;
-
-/// Through how many more rounds a process may have passed without sending or receiving.
-const UNSEEN: u64 = 16;
-/// For how many rounds sends are remembered, if the model reads no earlier round.
-const REMEMBERED: u64 = 1024;
 
 /// Whether a process may stay as it is.
 #[derive(Clone, Debug, PartialEq)]
@@ -25,6 +21,7 @@ pub(in crate::conform) enum Rest {
     Forbidden(FixedBitSet),
 }
 
+#[derive(Default)]
 pub(in crate::conform) struct Monitor {
     pub own: Sender,
     pub places: Vec<Place>,
@@ -43,21 +40,12 @@ impl Monitor {
     pub fn new(scene: Scene<'_>, own: Sender, round: u64, starts: &[Value]) -> Self {
         let places =
             starts.iter().map(|state| Place { state: state.clone(), round, owed: Vec::new() });
-        let taken =
-            FixedBitSet::with_capacity(scene.book.definition.roles[own.0 as usize].optional.len());
-        Self {
-            own,
-            places: places.collect(),
-            inbox: Inbox::default(),
-            sent: BTreeSet::new(),
-            taken,
-            named: Vec::new(),
-            first_round: 0,
-        }
+        let taken = FixedBitSet::with_capacity(scene.role(own).optional.len());
+        Self { own, places: places.collect(), taken, ..Self::default() }
     }
 
     pub fn role(&self) -> usize {
-        self.own.0 as usize
+        self.own.0
     }
 
     /// The earliest round in which the process may be.
@@ -82,8 +70,7 @@ impl Monitor {
     /// Explains the first of the sends that are `coming`, which is new. Up to `debt` messages that
     /// the model sends earlier may be left for later. A failure changes nothing.
     pub fn send(&mut self, scene: Scene<'_>, coming: &[Dated], debt: usize) -> Result<bool, Error> {
-        let goal = &coming[0];
-        let scope = Scope { goal: Some(goal), coming, debt, last_round: goal.round };
+        let (goal, scope) = (&coming[0], Scope::of_send(coming, debt));
         let graph = self.search(scene, &scope, |place| {
             !place.owed.contains(goal) && place.round <= goal.round && scope.can_owe(place)
         })?;
@@ -139,36 +126,26 @@ impl Monitor {
             if place.owed.is_empty() && view.can_avoid(&paths) {
                 resting.push(at);
             } else if resting.is_empty() {
-                let sure = duties.iter().filter(|duty| {
-                    duty.paths
-                        .iter()
-                        .any(|path| view.holds(path, Part::Honest) && view.holds(path, Part::All))
-                });
+                let is_sure =
+                    |path: &Vec<_>| view.holds(path, Part::Honest) && view.holds(path, Part::All);
+                let sure = duties.iter().filter(|duty| duty.paths.iter().any(is_sure));
                 let sure: FixedBitSet = sure.map(|duty| duty.rule).collect();
                 common = Some(common.map_or_else(|| sure.clone(), |common| &common & &sure));
             }
         }
         self.credit(&graph, &resting);
-        Ok(if resting.is_empty() {
-            Rest::Forbidden(common.unwrap_or_default())
-        } else {
-            Rest::Allowed
-        })
+        let forbidden = Rest::Forbidden(common.unwrap_or_default());
+        Ok(if resting.is_empty() { forbidden } else { Rest::Allowed })
     }
 
     /// The steps that the whole inbox enables. This is for a process that runs the model.
     pub fn enabled(&mut self, scene: Scene<'_>, place: &Place) -> Result<Vec<Step>, Error> {
         let (frame, table) = self.table(scene, place, None)?;
         let view = self.view(scene, &frame, &place.owed);
-        let enabled = table
-            .outcomes
-            .iter()
-            .filter(|outcome| outcome.paths.iter().any(|path| view.holds(path, Part::All)));
-        Ok(enabled
-            .filter_map(|outcome| {
-                Some(Step { rule: outcome.rule, after: self.after(&frame, place, outcome)? })
-            })
-            .collect())
+        let step = |outcome: &Outcome| {
+            Some(Step { rule: outcome.rule, after: self.after(&frame, place, outcome)? })
+        };
+        Ok(table.outcomes.iter().filter(|outcome| view.enables(outcome)).filter_map(step).collect())
     }
 
     /// Calls `visit` on each place that the process may have reached without sending.

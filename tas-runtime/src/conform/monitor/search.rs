@@ -11,11 +11,10 @@ use super::process::Monitor;
 use super::view::{Part, Scene, View};
 use crate::conform::error::{Error, Limit};
 use crate::conform::rules::{Outcome, Table, rounds_in};
+use crate::conform::tuning::FARTHEST;
 
 /// The most places that one search visits.
 const MAX_PLACES: usize = 1 << 16;
-/// How far a message may be ahead of a process and still draw a search for its state to its round.
-const FARTHEST: u64 = 64;
 
 /// The places that a search visited, and the rule of each step between them.
 #[derive(Default)]
@@ -25,19 +24,18 @@ pub(super) struct Graph {
 }
 
 impl Monitor {
-    /// The steps that leave up to `debt` messages owed, as far as the process may have come.
+    /// The scope of a search that has no send to explain. It leaves up to `debt` messages owed, and
+    /// ends just past the last round that the process has heard of.
     pub(super) fn silent(&self, debt: usize) -> Scope<'static> {
         let round = self.round();
-        let heard = self
-            .named
-            .iter()
-            .fold(self.inbox.last_round(round + FARTHEST), |last, &named| last.max(named));
+        let heard =
+            self.named.iter().copied().fold(self.inbox.last_round(round + FARTHEST), u64::max);
         Scope { goal: None, coming: &[], debt, last_round: round.max(heard) + 1 + debt as u64 / 4 }
     }
 
     /// The outcomes that are steps of a rule that must be taken.
     pub fn duties<'t>(&self, view: &View<'_>, place: &Place, table: &'t Table) -> Vec<&'t Outcome> {
-        let optional = &view.scene.book.definition.roles[self.role()].optional;
+        let optional = &view.scene.role(self.own).optional;
         let is_duty = |outcome: &&Outcome| {
             !optional[outcome.rule] && self.after(view.frame, place, outcome).is_some()
         };
@@ -72,7 +70,8 @@ impl Monitor {
             }
             for (rule, fault, path) in &table.faults {
                 if self.view(scene, &frame, &place.owed).holds(path, Part::All) {
-                    return Err(book.definition.roles[self.role()]
+                    return Err(scene
+                        .role(self.own)
                         .blame(*rule, fault.clone(), &place.state)
                         .into());
                 }
@@ -115,10 +114,9 @@ impl Monitor {
             let (frame, table) = self.table(scene, &place, scope.goal)?;
             let view = self.view(scene, &frame, &place.owed);
             for outcome in &table.outcomes {
-                let after =
-                    self.after(&frame, &place, outcome).filter(|after| scope.allows(&place, after));
-                if let Some(after) = after
-                    .filter(|_| outcome.paths.iter().any(|path| view.allows(path, Part::Nothing)))
+                if let Some(after) = self.after(&frame, &place, outcome)
+                    && scope.allows(&place, &after)
+                    && view.may_enable(outcome)
                 {
                     graph.steps.push((from, outcome.rule, graph.places.insert_full(after).0));
                 }

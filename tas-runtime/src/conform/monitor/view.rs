@@ -7,7 +7,8 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::inbox::{Arrival, Dated, Frame, Inbox, Sender, add};
-use crate::conform::rules::{Literal, Pattern, Rulebook, Size, Test};
+use crate::conform::rules::{Literal, Outcome, Pattern, Rulebook, Size, Test};
+use crate::protocol::language::RoleDefinition;
 
 /// The processes that lie or have crashed.
 #[derive(Default)]
@@ -26,48 +27,44 @@ pub(in crate::conform) struct Scene<'a> {
     pub faults: &'a Faults,
 }
 
-impl Scene<'_> {
-    fn is_faulty(&self, sender: Sender, round: u64) -> bool {
-        self.faults
-            .known
-            .iter()
-            .any(|fault| fault.0 == sender && (fault.1 == 0 || fault.1 == round))
+impl<'a> Scene<'a> {
+    /// The role of a process.
+    pub fn role(&self, (role, _): Sender) -> &'a RoleDefinition {
+        &self.book.definition.roles[role]
+    }
+
+    /// The processes that are known to be faulty in `round`.
+    fn faulty(&self, round: u64) -> impl Iterator<Item = Sender> {
+        let known = self.faults.known.iter().filter(move |(_, when)| *when == 0 || *when == round);
+        known.map(|&(sender, _)| sender)
     }
 
     /// How many senders of `role` an `all_arrived` surely waits for.
     fn awaited(&self, role: usize, round: u64) -> i64 {
         let numbers = self.size.roles[role];
-        let known = self
-            .faults
-            .known
-            .iter()
-            .filter(|fault| fault.0.0 as usize == role && (fault.1 == 0 || fault.1 == round));
-        let faulty =
-            if self.faults.may_be_more { numbers.byzantine + numbers.crash } else { known.count() };
+        let known = self.faulty(round).filter(|&(theirs, _)| theirs == role);
+        let faulty = if self.faults.may_be_more { numbers.faults() } else { known.count() };
         numbers.processes.saturating_sub(faulty) as i64
     }
 
     /// The answers to the tests that rules make of earlier rounds, whatever rounds the messages name.
     pub fn kind(&self, arrivals: &[Arrival]) -> Vec<bool> {
-        self.book.probe(|test| {
-            let count = |pattern: &Pattern| senders(arrivals, pattern, |_| true);
-            let counts = test.terms.iter().map(|(pattern, factor)| factor * count(pattern));
-            counts.sum::<i64>() + test.rest(&self.size.parameters) >= 0
-        })
+        self.book.probe(&self.size.parameters, |pattern| senders(arrivals, pattern, |_| true))
     }
 }
 
-/// The distinct senders of the arrivals that have a code of `pattern` and pass `filter`.
+/// Whether an arrival has the role and one of the codes of `pattern`.
+#[inline(always)]
+fn is_of(arrival: &Arrival, pattern: &Pattern) -> bool {
+    arrival.sender.0 == pattern.role && pattern.codes[arrival.message.code as usize]
+}
+
+/// The distinct senders of such arrivals, among those that pass `filter`.
 fn senders(arrivals: &[Arrival], pattern: &Pattern, filter: impl Fn(&Arrival) -> bool) -> i64 {
-    let (mut count, mut last) = (0, u32::MAX);
+    let (mut count, mut last) = (0, usize::MAX);
     for arrival in arrivals {
-        let (role, number) = arrival.sender;
-        if role as usize == pattern.role
-            && number != last
-            && pattern.codes[arrival.message.code as usize]
-            && filter(arrival)
-        {
-            (count, last) = (count + 1, number);
+        if arrival.sender.1 != last && is_of(arrival, pattern) && filter(arrival) {
+            (count, last) = (count + 1, arrival.sender.1);
         }
     }
     count
@@ -102,11 +99,8 @@ impl<'a> View<'a> {
         let mut patched = Vec::new();
         for owed in owed.chunk_by(|one, other| one.round == other.round) {
             let mut arrivals = inbox.arrivals(owed[0].round).to_vec();
-            for Dated { message, .. } in owed {
-                add(
-                    &mut arrivals,
-                    Arrival { sender: own, message: message.clone(), is_delivered: false },
-                );
+            for message in owed.iter().map(|owed| owed.message.clone()) {
+                add(&mut arrivals, Arrival { sender: own, message, is_delivered: false });
             }
             patched.push((owed[0].round, arrivals));
         }
@@ -125,7 +119,9 @@ impl<'a> View<'a> {
     fn is_in(&self, arrival: &Arrival, round: u64, part: Part) -> bool {
         match part {
             Part::Nothing => false,
-            Part::Honest => arrival.is_delivered && !self.scene.is_faulty(arrival.sender, round),
+            Part::Honest => {
+                arrival.is_delivered && !self.scene.faulty(round).contains(&arrival.sender)
+            }
             Part::All => true,
         }
     }
@@ -133,18 +129,22 @@ impl<'a> View<'a> {
     /// Whether an arrival that has the role and a code of `pattern` counts for it.
     fn counts(&self, arrival: &Arrival, round: u64, pattern: &Pattern) -> bool {
         let message = &arrival.message;
-        (message.rounds.is_empty()
-            || pattern.members.binary_search(&self.frame.ranked(message)).is_ok())
+        (message.rounds.is_empty() || pattern.has(&self.frame.ranked(message)))
             && (!pattern.is_awaited
                 || self.scene.faults.may_be_more
-                || !self.scene.is_faulty(arrival.sender, round))
+                || !self.scene.faulty(round).contains(&arrival.sender))
     }
 
-    pub fn count(&self, pattern: &Pattern, rank: u64, part: Part) -> i64 {
+    fn count(&self, pattern: &Pattern, rank: u64, part: Part) -> i64 {
         let round = self.frame.round(rank);
         senders(self.arrivals(round), pattern, |arrival| {
             self.is_in(arrival, round, part) && self.counts(arrival, round, pattern)
         })
+    }
+
+    /// The senders in `part` of the inbox, for each term of the test.
+    pub fn counts_of(&self, test: &Test, part: Part) -> impl Iterator<Item = i64> {
+        test.terms.iter().map(move |(pattern, _)| self.count(pattern, test.rank, part))
     }
 
     /// By how much `part` of the inbox passes the test. It is negative if it fails.
@@ -163,6 +163,16 @@ impl<'a> View<'a> {
         path.iter().all(|literal| (self.margin(&literal.test, part) >= 0) == literal.truth)
     }
 
+    /// Whether the whole inbox enables the outcome.
+    pub fn enables(&self, outcome: &Outcome) -> bool {
+        outcome.paths.iter().any(|path| self.holds(path, Part::All))
+    }
+
+    /// Whether some part of the inbox does.
+    pub fn may_enable(&self, outcome: &Outcome) -> bool {
+        outcome.paths.iter().any(|path| self.allows(path, Part::Nothing))
+    }
+
     /// Whether the literals hold of some part of the inbox that includes `least`.
     pub fn allows(&self, path: &[Literal], least: Part) -> bool {
         let mut doubtful = Vec::new();
@@ -175,13 +185,8 @@ impl<'a> View<'a> {
             }
         }
         doubtful.dedup();
-        doubtful.into_iter().all(|rank| {
-            self.search(
-                &path.iter().filter(|literal| literal.test.rank == rank).collect_vec(),
-                rank,
-                least,
-            )
-        })
+        let of_round = |rank| path.iter().filter(|literal| literal.test.rank == rank).collect_vec();
+        doubtful.into_iter().all(|rank| self.search(&of_round(rank), rank, least))
     }
 
     /// Searches the parts of one round, sender by sender. Each literal is a sum that must end at 0
@@ -193,9 +198,8 @@ impl<'a> View<'a> {
         });
         let round = self.frame.round(rank);
         let senders = self.arrivals(round).chunk_by(|one, other| one.sender == other.sender);
-        let options = senders
-            .filter_map(|arrivals| self.options(literals, arrivals, round, least))
-            .collect_vec();
+        let options = senders.filter_map(|sent| self.options(literals, sent, round, least));
+        let options = options.collect_vec();
         let mut most = vec![vec![0; literals.len()]; options.len() + 1];
         for (at, options) in options.iter().enumerate().rev() {
             for literal in 0..literals.len() {
@@ -232,12 +236,8 @@ impl<'a> View<'a> {
         // A choice is known by the terms that count the sender.
         let mut choices = vec![vec![false; terms().count()]];
         for arrival in arrivals {
-            let counted = terms().map(|(pattern, _)| {
-                senders(std::slice::from_ref(arrival), pattern, |arrival| {
-                    self.counts(arrival, round, pattern)
-                }) > 0
-            });
-            let counted = counted.collect_vec();
+            let counts = |term| is_of(arrival, term) && self.counts(arrival, round, term);
+            let counted = terms().map(|(pattern, _)| counts(pattern)).collect_vec();
             if !counted.contains(&true) {
                 continue;
             }

@@ -8,21 +8,20 @@ use indexmap::{IndexMap, IndexSet};
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::condition::{Literal, Pattern, Test, parameters_text, sum_text};
+use super::condition::{Literal, Pattern, Test, evaluate};
 use super::paths::Recorder;
-use super::rounds::{renumbered, values_up_to};
+use super::rounds::{Listing, renumbered};
 use crate::conform::error::{Error, Limit};
 use crate::conform::quiet::quietly;
+use crate::conform::tuning::SURVEYED;
 use crate::local::{Fault, Mistake};
 use crate::protocol::ProtocolError;
-use crate::protocol::language::{Count, Definition, Script, Value, run};
-use crate::protocol::lower;
+use crate::protocol::language::{
+    Count, Definition, Script, Value, bound_text, run, sum_text, words_in,
+};
 
 const MAX_MESSAGES: usize = 1 << 16;
-const MAX_PATHS: usize = 1 << 16;
 const MAX_INITIAL: usize = 1 << 16;
-/// The survey looks at this many states of each role, in this many rounds.
-const SURVEYED: (usize, u64) = (400, 3);
 
 /// What a rule may do in a state.
 pub(in crate::conform) struct Outcome {
@@ -44,13 +43,6 @@ pub(in crate::conform) struct Table {
     pub tests: Vec<Rc<Test>>,
 }
 
-/// A comparison in the text of a rule.
-pub(in crate::conform) struct Threshold {
-    pub role: usize,
-    pub rule: usize,
-    pub text: String,
-}
-
 /// A protocol and its tables.
 pub(in crate::conform) struct Rulebook {
     pub definition: Definition,
@@ -64,7 +56,7 @@ pub(in crate::conform) struct Rulebook {
     pub work: Cell<u64>,
     recorder: Rc<RefCell<Recorder>>,
     tables: RefCell<FxHashMap<(usize, u64, Value), Rc<Table>>>,
-    messages: RefCell<FxHashMap<u64, Rc<[Value]>>>,
+    messages: Listing,
     /// The role, the code of the message and the rule of each send that some table has.
     senders: RefCell<BTreeSet<(usize, u64, usize)>>,
 }
@@ -74,26 +66,22 @@ impl Rulebook {
         if definition.messages.count > MAX_MESSAGES as u64 {
             return Err(Limit::Messages(MAX_MESSAGES).into());
         }
-        let has_word = |word| {
-            let mut texts = definition.sites.iter().map(|[text, _]| text);
-            texts.any(|text| {
-                text.split(|char: char| !char.is_alphanumeric() && char != '_').contains(word)
-            })
+        let has_word =
+            |word| definition.sites.iter().any(|[text, _]| words_in(text).contains(word));
+        let limit = |found| match found {
+            ..=MAX_INITIAL => Ok(()),
+            _ => Err(Error::from(Limit::InitialStates(MAX_INITIAL))),
         };
-        let recorder = Recorder::new(
-            definition.environment.parameters.len(),
-            definition.messages.count as usize,
-        );
+        let parameters = definition.environment.parameters.len();
+        let recorder = Recorder::new(parameters, definition.messages.count as usize);
         let book = Self {
-            initial: (0..definition.roles.len())
-                .map(|role| initial(&definition, role))
-                .try_collect()?,
+            initial: definition.roles.iter().map(|role| role.initial(limit)).try_collect()?,
             reads_earlier: has_word("in"),
             is_synchronous: has_word("all_arrived"),
             work: Cell::new(0),
             recorder: Rc::new(RefCell::new(recorder)),
             tables: RefCell::default(),
-            messages: RefCell::default(),
+            messages: Listing::default(),
             senders: RefCell::default(),
             definition,
         };
@@ -111,11 +99,8 @@ impl Rulebook {
         for index in 0..most {
             let Some((state, round)) = seen.get_index(index) else { break };
             let (table, round) = (self.table(role, state, *round)?, *round);
-            let next = table
-                .outcomes
-                .iter()
-                .map(|outcome| (outcome.after.clone(), round + u64::from(outcome.next_round)));
-            seen.extend(next.filter(|next| next.1 <= rounds));
+            let next = |step: &Outcome| (step.after.clone(), round + u64::from(step.next_round));
+            seen.extend(table.outcomes.iter().map(next).filter(|(_, round)| *round <= rounds));
         }
         Ok(())
     }
@@ -125,17 +110,9 @@ impl Rulebook {
     }
 
     /// The messages that name no round more than two after `last`.
-    pub fn messages(&self, last: u64) -> Result<Rc<[Value]>, Error> {
-        if let Some(known) = self.messages.borrow().get(&last) {
-            return Ok(Rc::clone(known));
-        }
-        let all: Rc<[_]> =
-            values_up_to(&self.definition.messages, last + 2).take(MAX_MESSAGES + 1).collect();
-        if all.len() > MAX_MESSAGES {
-            return Err(Limit::Messages(MAX_MESSAGES).into());
-        }
-        self.messages.borrow_mut().insert(last, Rc::clone(&all));
-        Ok(all)
+    pub fn messages(&self, last: u64) -> Result<Rc<[Value]>, Limit> {
+        let all = self.messages.up_to(&self.definition.messages, last + 2, MAX_MESSAGES);
+        all.ok_or(Limit::Messages(MAX_MESSAGES))
     }
 
     /// The table of `state`, whose rounds are ranks, when the current round has this `rank`.
@@ -168,33 +145,22 @@ impl Rulebook {
                     Ok((Ok(None), _)) => {}
                     Ok((Ok(Some(after)), effects)) => {
                         let sends = effects.sends.into_iter().sorted().dedup().collect_vec();
-                        self.senders
-                            .borrow_mut()
-                            .extend(sends.iter().map(|message| (role, message.code, rule)));
-                        outcomes
-                            .entry((rule, after, sends, effects.next_round))
-                            .or_default()
-                            .push(path);
+                        let codes = sends.iter().map(|message| (role, message.code, rule));
+                        self.senders.borrow_mut().extend(codes);
+                        let outcome = (rule, after, sends, effects.next_round);
+                        outcomes.entry(outcome).or_default().push(path);
                     }
                     Ok((Err(fault), _)) | Err(fault) => table.faults.push((rule, fault, path)),
                 }
-                if !recorder.script.advance() {
+                let more = recorder.script.advance_after(paths);
+                if !more.map_err(|fault| definition.blame(rule, fault, state))? {
                     break;
-                }
-                if paths == MAX_PATHS {
-                    let fault = Fault::Misuse(format!("has more than {MAX_PATHS} paths"));
-                    return Err(definition.blame(rule, fault, state).into());
                 }
             }
         }
-        let outcome = |((rule, after, sends, next_round), paths)| Outcome {
-            rule,
-            after,
-            sends,
-            next_round,
-            paths,
-        };
-        table.outcomes = outcomes.into_iter().map(outcome).collect();
+        for ((rule, after, sends, next_round), paths) in outcomes {
+            table.outcomes.push(Outcome { rule, after, sends, next_round, paths });
+        }
         table.tests =
             tests.into_iter().filter(|test| !test.terms.is_empty()).unique_by(Rc::as_ptr).collect();
         Ok(table)
@@ -205,53 +171,60 @@ impl Rulebook {
         self.recorder.borrow().probes.len()
     }
 
-    /// The answers of `ask` for those tests.
-    pub fn probe(&self, ask: impl Fn(&Test) -> bool) -> Vec<bool> {
-        self.recorder.borrow().probes.values().map(|test| ask(test)).collect()
+    /// The answers to those tests, where each pattern has `count` senders.
+    pub fn probe(&self, parameters: &[i64], count: impl Fn(&Pattern) -> i64) -> Vec<bool> {
+        let passes = |test: &Rc<Test>| {
+            let counts = test.terms.iter().map(|(pattern, factor)| factor * count(pattern));
+            counts.sum::<i64>() + test.rest(parameters) >= 0
+        };
+        self.recorder.borrow().probes.values().map(passes).collect()
     }
 
     pub fn rule_sends(&self, role: usize, rule: usize, message: &Value) -> bool {
         self.senders.borrow().contains(&(role, message.code, rule))
     }
 
-    /// For each code of a message, whether `role` sends it or some rule counts it from `role`.
-    pub fn repertoire(&self, role: usize) -> Vec<bool> {
-        let mut codes = vec![false; self.definition.messages.count as usize];
-        let (senders, recorder) = (self.senders.borrow(), self.recorder.borrow());
-        let sent = senders.iter().filter(|send| send.0 == role).map(|send| send.1);
-        let read = recorder.patterns.iter().filter(|pattern| pattern.role == role);
-        let read = read.flat_map(|pattern| &pattern.members).map(|member| member.code);
-        sent.chain(read).for_each(|code| codes[code as usize] = true);
+    /// For each role and code of a message, whether the role sends it or a rule counts it from there.
+    pub fn repertoires(&self) -> Vec<Vec<bool>> {
+        let mut codes =
+            vec![vec![false; self.definition.messages.count as usize]; self.initial.len()];
+        self.senders.borrow().iter().for_each(|&(role, code, _)| codes[role][code as usize] = true);
+        for pattern in &self.recorder.borrow().patterns {
+            pattern
+                .members
+                .iter()
+                .for_each(|member| codes[pattern.role][member.code as usize] = true);
+        }
         codes
     }
 
-    /// The comparisons that the tables make. That of an `all_arrived` has no numbers.
-    pub fn thresholds(&self) -> Vec<Threshold> {
+    /// The position and the text of each comparison that the tables make for a rule. That of an
+    /// `all_arrived` has no numbers.
+    pub fn thresholds(&self, role: usize, rule: usize) -> Vec<(usize, String)> {
         let (recorder, definition) = (self.recorder.borrow(), &self.definition);
-        let thresholds = recorder.comparisons.iter().map(|&((role, rule), ref sites, ref rest)| {
-            let counts =
-                sites.iter().map(|&(site, factor)| (definition.sites[site][0].to_owned(), factor));
-            let (counts, names) = (sum_text(counts, 0), &definition.environment.parameters);
-            let bound = |sum| parameters_text(&sum, names, &recorder.quotients);
-            let text = match rest.constant() {
-                _ if counts.starts_with("all_arrived") => counts,
-                -1 if !rest.terms().is_empty() => format!("{counts} > {}", bound(rest.opposite())),
-                _ => format!("{counts} >= {}", bound(-rest.clone())),
-            };
-            Threshold { role, rule, text }
+        let mut names = definition.environment.parameters.clone();
+        for (dividend, divisor) in recorder.quotients.iter() {
+            names.push(format!("({}) / {divisor}", dividend.text(&names)));
+        }
+        let own =
+            recorder.comparisons.iter().enumerate().filter(|(_, entry)| entry.0 == (role, rule));
+        let texts = own.map(|(at, (_, sites, rest))| {
+            let call =
+                |&(site, factor): &(usize, i64)| (definition.sites[site][0].to_owned(), factor);
+            match sum_text(sites.iter().map(call), 0) {
+                wait if wait.starts_with("all_arrived") => (at, wait),
+                counts => (at, bound_text(&counts, rest, &names)),
+            }
         });
-        thresholds.collect()
+        texts.collect()
     }
 
     /// The messages of a pattern as the user would write them. `round` is the round of each rank.
     pub fn pattern_text(&self, pattern: &Pattern, rank: u64, round: impl Fn(u64) -> u64) -> String {
         let all = self.messages(rank).unwrap_or_default();
-        let set = all
-            .iter()
-            .positions(|message| pattern.members.binary_search(message).is_ok())
-            .collect();
+        let set = all.iter().positions(|message| pattern.has(message)).collect();
         let all = all.iter().map(|message| renumbered(message, &round)).collect_vec();
-        lower::pattern(&self.definition, &all, &set)
+        self.definition.show_pattern(&all, &set)
     }
 
     /// The value of a count that has parameters only, such as the number of processes.
@@ -262,31 +235,8 @@ impl Rulebook {
         if !std::mem::take(&mut recorder.path).is_empty() {
             return Err(Fault::Forbidden("must be linear in the parameters"));
         }
-        let quotients = Rc::clone(&recorder.quotients);
-        Ok(Test { terms: Vec::new(), rank: 1, threshold: None, rest, quotients }.rest(parameters))
+        Ok(evaluate(&rest, parameters, &recorder.quotients))
     }
-}
-
-fn initial(definition: &Definition, role: usize) -> Result<Vec<Value>, Error> {
-    let (program, mut found) = (&definition.roles[role].program, 0);
-    let codes = program.initial(|more| {
-        found += more;
-        if found > MAX_INITIAL {
-            Err(Error::from(Limit::InitialStates(MAX_INITIAL)))
-        } else {
-            Ok(())
-        }
-    })?;
-    for (&code, variable) in codes.iter().cartesian_product(&program.variables) {
-        if variable.domain.places_for_rounds(variable.get(code)) > 0 {
-            return Err(ProtocolError::InitialRound {
-                role: program.name,
-                variable: variable.name.clone(),
-            }
-            .into());
-        }
-    }
-    Ok(codes.into_iter().map(|code| Value { code, rounds: Vec::new() }).collect())
 }
 
 impl From<Mistake> for Error {

@@ -1,8 +1,7 @@
 //! Conditions on an inbox.
 
+use std::borrow::Cow;
 use std::rc::Rc;
-
-use itertools::Itertools;
 
 use crate::logic::Sum;
 use crate::protocol::language::Value;
@@ -19,6 +18,12 @@ pub(in crate::conform) struct Pattern {
     pub members: Vec<Value>,
     /// For each code of a message, whether some member has it.
     pub codes: Vec<bool>,
+}
+
+impl Pattern {
+    pub fn has(&self, message: &Value) -> bool {
+        self.members.binary_search(message).is_ok()
+    }
 }
 
 /// The parameters, followed by quotients of them: the dividend and the divisor of each.
@@ -49,15 +54,7 @@ pub(in crate::conform) struct Literal {
 impl Test {
     /// The part that does not depend on the inbox.
     pub fn rest(&self, parameters: &[i64]) -> i64 {
-        let narrow = |wide: i128| wide.clamp(-(1 << 62), 1 << 62) as i64;
-        if self.quotients.is_empty() {
-            return narrow(self.rest.evaluate(parameters));
-        }
-        let mut values = parameters.to_vec();
-        for (dividend, divisor) in self.quotients.iter() {
-            values.push(narrow(dividend.evaluate(&values).div_euclid((*divisor).into())));
-        }
-        narrow(self.rest.evaluate(&values))
+        evaluate(&self.rest, parameters, &self.quotients)
     }
 
     pub fn is_wait(&self) -> bool {
@@ -80,34 +77,13 @@ impl Literal {
     }
 }
 
-/// Multiples of named things and a constant, as in `n - 2 * t + 1`.
-pub(in crate::conform) fn sum_text(
-    terms: impl IntoIterator<Item = (String, i64)>,
-    constant: i128,
-) -> String {
-    let parts = terms.into_iter().map(|(name, factor)| match factor.abs() {
-        1 => (factor < 0, name),
-        size => (factor < 0, format!("{size} * {name}")),
-    });
-    let constant = (constant != 0).then(|| (constant < 0, constant.abs().to_string()));
-    let parts = parts.chain(constant).sorted_by_key(|part| part.0);
-    let text =
-        parts.map(|(minus, part)| format!("{} {part}", if minus { '-' } else { '+' })).join(" ");
-    match text.strip_prefix("+ ") {
-        Some(text) => text.to_owned(),
-        None if text.is_empty() => "0".to_owned(),
-        None => format!("0 {text}"),
+/// The value of a sum of parameters and their quotients.
+pub(super) fn evaluate(sum: &Sum, parameters: &[i64], quotients: &[(Sum, i64)]) -> i64 {
+    let narrow = |wide: i128| wide.clamp(-(1 << 62), 1 << 62) as i64;
+    let mut values = Cow::Borrowed(parameters);
+    for (dividend, divisor) in quotients {
+        let quotient = narrow(dividend.evaluate(&values).div_euclid((*divisor).into()));
+        values.to_mut().push(quotient);
     }
-}
-
-/// A sum over parameters and their quotients, by their `names`.
-pub(super) fn parameters_text(sum: &Sum, names: &[String], quotients: &[(Sum, i64)]) -> String {
-    let name = |index: usize| match names.get(index) {
-        Some(name) => name.clone(),
-        None => {
-            let (dividend, divisor) = &quotients[index - names.len()];
-            format!("({}) / {divisor}", parameters_text(dividend, names, quotients))
-        }
-    };
-    sum_text(sum.terms().iter().map(|(var, factor)| (name(var.index()), *factor)), sum.constant())
+    narrow(sum.evaluate(&values))
 }

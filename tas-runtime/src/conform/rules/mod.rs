@@ -11,6 +11,6 @@ mod rounds;
 mod size;
 
 pub(super) use book::{Outcome, Rulebook, Table};
-pub(super) use condition::{Literal, Pattern, Test, sum_text};
-pub(super) use rounds::{renumbered, rounds_in, values_up_to};
+pub(super) use condition::{Literal, Pattern, Test};
+pub(super) use rounds::{Listing, renumbered, rounds_in};
 pub(super) use size::Size;

@@ -12,10 +12,10 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 use super::condition::{Literal, Pattern, Quotients, Test};
 use crate::local::RoundId;
 use crate::logic::{Sum, Var};
-use crate::protocol::language::{Reading, Script, Symbolic, Value, World, refuse};
+use crate::protocol::language::{
+    DIVIDES_COUNT, MIXES_ROUNDS, Reading, Script, Value, World, refuse,
+};
 
-/// The most tests on one path, which ends a loop such as `while k < n`.
-const MAX_TESTS: usize = 256;
 /// The variables below this are the parameters and their quotients, and the others are counts.
 const FIRST_COUNT: usize = 1 << 20;
 
@@ -43,8 +43,6 @@ pub(super) struct Recorder {
     pub comparisons: IndexSet<Comparison, FxBuildHasher>,
     /// The tests that were made of an earlier round, by what they count and compare with.
     pub probes: IndexMap<Probe, Rc<Test>, FxBuildHasher>,
-    /// Unused, since ranks and patterns are exact.
-    serial: u32,
     /// The site, the pattern and the rank of each count.
     counts: IndexSet<(usize, usize, u64), FxBuildHasher>,
     tests: FxHashMap<((usize, usize), Sum), Rc<Test>>,
@@ -72,24 +70,25 @@ impl Recorder {
         if let Some(test) = self.tests.get(&key) {
             return Rc::clone(test);
         }
-        let (fixed, counts): (Vec<_>, Vec<_>) =
-            key.1.terms().iter().partition(|term| term.0.index() < FIRST_COUNT);
-        let counts = counts
-            .into_iter()
-            .map(|(var, factor)| (self.counts[var.index() - FIRST_COUNT], factor));
-        let counts = counts.collect_vec();
-        if !counts.iter().map(|((.., rank), _)| rank).all_equal() {
-            refuse("compares counts of different rounds, but one comparison speaks of one round");
+        let (mut fixed, mut sites, mut terms, mut ranks) = (vec![], vec![], vec![], vec![]);
+        for &(var, factor) in key.1.terms() {
+            let Some(count) = var.index().checked_sub(FIRST_COUNT) else {
+                fixed.push((var, factor));
+                continue;
+            };
+            let (site, pattern, rank) = self.counts[count];
+            sites.push((site, factor));
+            terms.push((Rc::clone(&self.patterns[pattern]), factor));
+            ranks.push(rank);
         }
+        if !ranks.iter().all_equal() {
+            refuse(MIXES_ROUNDS);
+        }
+        sites.sort_unstable();
         let rest = Sum::new(fixed, key.1.constant());
-        let sites =
-            counts.iter().map(|&((site, ..), factor)| (site, factor)).sorted().collect_vec();
-        let terms = counts
-            .iter()
-            .map(|&((_, pattern, _), factor)| (Rc::clone(&self.patterns[pattern]), factor));
         let test = Rc::new(Test {
-            terms: terms.collect(),
-            rank: counts.first().map_or(self.rank, |((.., rank), _)| *rank),
+            terms,
+            rank: ranks.pop().unwrap_or(self.rank),
             threshold: (!sites.is_empty())
                 .then(|| self.comparisons.insert_full((self.rule, sites, rest.clone())).0),
             rest,
@@ -98,30 +97,14 @@ impl Recorder {
         self.tests.insert(key, Rc::clone(&test));
         test
     }
-
-    fn note_probe(&mut self, test: &Rc<Test>) {
-        let terms = test
-            .terms
-            .iter()
-            .map(|(pattern, factor)| (pattern.role, pattern.codes.clone(), *factor));
-        self.probes.entry((terms.collect(), test.rest.clone())).or_insert_with(|| Rc::clone(test));
-    }
 }
 
 impl World for Recorder {
-    fn parameter(&mut self, index: usize) -> Sum {
-        Var::new(index).into()
-    }
-
     fn round(&self) -> RoundId {
         RoundId::Number(self.rank)
     }
 
-    fn earlier_rounds(&mut self) -> Vec<RoundId> {
-        (1..self.rank).map(RoundId::Number).collect()
-    }
-
-    fn messages(&mut self, _: usize, _: RoundId) -> Rc<[Value]> {
+    fn messages(&self) -> Rc<[Value]> {
         Rc::clone(&self.messages)
     }
 
@@ -138,16 +121,6 @@ impl World for Recorder {
         self.script.answer(options)
     }
 
-    fn symbolic(&mut self) -> Option<&mut dyn Symbolic> {
-        Some(self)
-    }
-}
-
-impl Symbolic for Recorder {
-    fn serial(&mut self) -> &mut u32 {
-        &mut self.serial
-    }
-
     fn is_natural(&mut self, sum: Sum) -> bool {
         let first = sum.terms().iter().find(|term| term.0.index() >= FIRST_COUNT);
         let is_flipped = first.is_some_and(|term| term.1 < 0);
@@ -155,20 +128,19 @@ impl Symbolic for Recorder {
         if let Some(given) = self.path.iter().find(|given| Rc::ptr_eq(&given.test, &test)) {
             return given.truth != is_flipped;
         }
-        if self.path.len() == MAX_TESTS {
-            refuse(format!("compares counts more than {MAX_TESTS} times in one step"));
-        }
+        let truth = self.script.truth(self.path.len());
         if test.rank < self.rank && !test.terms.is_empty() {
-            self.note_probe(&test);
+            let terms =
+                test.terms.iter().map(|(count, factor)| (count.role, count.codes.clone(), *factor));
+            self.probes.entry((terms.collect(), test.rest.clone())).or_insert(Rc::clone(&test));
         }
-        let truth = self.script.answer(2) == 0;
         self.path.push(Literal::new(test, truth));
         truth != is_flipped
     }
 
     fn quotient(&mut self, dividend: &Sum, divisor: i64) -> Sum {
         if dividend.terms().iter().any(|term| term.0.index() >= FIRST_COUNT) {
-            refuse("divides a number of messages or processes; multiply the other side instead");
+            refuse(DIVIDES_COUNT);
         }
         let quotient = (dividend.clone(), divisor);
         let index =
@@ -177,9 +149,5 @@ impl Symbolic for Recorder {
                 self.quotients.len() - 1
             });
         Var::new(self.parameters + index).into()
-    }
-
-    fn is_earlier(&mut self, _: RoundId, _: RoundId) -> bool {
-        unreachable!("ranks are numbers")
     }
 }

@@ -1,6 +1,9 @@
 //! The rounds inside messages, states and inputs.
 
-use itertools::Itertools;
+use std::cell::RefCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
 
 use crate::local::{Domain, RoundId};
 use crate::protocol::language::Value;
@@ -22,11 +25,16 @@ pub(in crate::conform) fn renumbered(value: &Value, image: impl Fn(u64) -> u64) 
     Value { code: value.code, rounds: rounds.collect() }
 }
 
-/// The values of `domain` that name no round after `last`, in order.
-pub(in crate::conform) fn values_up_to(domain: &Domain, last: u64) -> impl Iterator<Item = Value> {
-    (0..domain.count).flat_map(move |code| {
-        let rounds = (1..=last).map(RoundId::Number);
-        let fillings = std::iter::repeat_n(rounds, domain.places_for_rounds(code));
-        fillings.multi_cartesian_product().map(move |rounds| Value { code, rounds })
-    })
+/// The values of one type, listed once for each last round that they may name.
+#[derive(Default)]
+pub(in crate::conform) struct Listing(RefCell<FxHashMap<u64, Rc<[Value]>>>);
+
+impl Listing {
+    /// The values of `domain` that name no round after `last`, in order, unless they are over `most`.
+    pub fn up_to(&self, domain: &Domain, last: u64, most: usize) -> Option<Rc<[Value]>> {
+        let all = || Value::all(domain, |_| (1..=last).map(RoundId::Number).collect());
+        let mut known = self.0.borrow_mut();
+        let values = known.entry(last).or_insert_with(|| all().take(most + 1).collect());
+        (values.len() <= most).then(|| Rc::clone(values))
+    }
 }

@@ -4,17 +4,9 @@ use itertools::Itertools;
 
 use super::book::Rulebook;
 use crate::conform::error::Error;
+use crate::conform::tuning::{MOST_CHOSEN, MOST_EXTRA, MOST_TRIED, REACH};
 use crate::model::Term;
 use crate::protocol::ProtocolError;
-
-/// How many vectors of parameters are tried for the default sizes, the smallest first.
-const MOST_TRIED: usize = 50_000;
-/// The search ends once the sum of the parameters is this far past that of the first size found.
-const REACH: u64 = 12;
-/// No default size has more processes than the smallest, plus this.
-const MOST_EXTRA: usize = 9;
-/// The most default sizes, and the most different limits on faults among them.
-const MOST_CHOSEN: (usize, usize) = (12, 4);
 
 /// The numbers of one role.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -22,6 +14,13 @@ pub(in crate::conform) struct Numbers {
     pub processes: usize,
     pub byzantine: usize,
     pub crash: usize,
+}
+
+impl Numbers {
+    /// How many processes may fail in either way.
+    pub fn faults(self) -> usize {
+        self.byzantine + self.crash
+    }
 }
 
 /// Parameters that meet the assumptions.
@@ -48,11 +47,8 @@ impl Size {
     /// `None` if the assumptions rule these values out.
     fn new(book: &Rulebook, values: &[u64]) -> Result<Option<Self>, Error> {
         let environment = &book.definition.environment;
-        let Ok(parameters) =
-            values.iter().map(|&value| i64::try_from(value)).collect::<Result<Vec<_>, _>>()
-        else {
-            return Ok(None);
-        };
+        let signed = values.iter().map(|&value| i64::try_from(value));
+        let Ok(parameters) = signed.collect::<Result<Vec<_>, _>>() else { return Ok(None) };
         let value = |term: &Term| match term {
             Term::Parameter(parameter) => values[parameter.index()].into(),
             _ => 0,
@@ -61,21 +57,15 @@ impl Size {
             return Ok(None);
         }
         let roles = book.definition.roles.iter().map(|role| {
-            let amount = |word, code: Option<_>| {
-                let amount = code.map_or(Ok(0), |code| book.amount(code, &parameters));
-                let what = || format!("`{word}` of `{}`", role.name());
+            let amounts = role.amounts(|word, code| {
                 let amount =
-                    amount.map_err(|fault| ProtocolError::Evaluation { what: what(), fault })?;
+                    book.amount(code, &parameters).map_err(|why| role.blame_amount(word, why))?;
                 usize::try_from(amount)
                     .map_err(|_| ProtocolError::Negative { role: role.name(), word })
-            };
-            let processes = amount("processes", Some(role.processes))?;
-            let byzantine = amount("byzantine", role.byzantine)?.min(processes);
-            Ok::<_, ProtocolError>(Numbers {
-                processes,
-                byzantine,
-                crash: amount("crash", role.crash)?.min(processes),
-            })
+            })?;
+            let [processes, liars, crashes] = amounts.map(Option::unwrap_or_default);
+            let (byzantine, crash) = (liars.min(processes), crashes.min(processes));
+            Ok::<_, ProtocolError>(Numbers { processes, byzantine, crash })
         });
         let roles = roles.try_collect()?;
         Ok(Some(Self { parameters, roles, text: text(&environment.parameters, values) }))
@@ -91,17 +81,14 @@ impl Size {
         let count = book.definition.environment.parameters.len();
         let vectors = (0..=MOST_TRIED as u64)
             .flat_map(|sum| with_sum(count, sum).map(move |values| (sum, values)));
-        let (mut found, mut first) = (Vec::new(), None);
+        let (mut found, mut first) = (Vec::new(), None::<u64>);
         for (sum, values) in vectors.take(MOST_TRIED) {
             if first.is_some_and(|first| sum > first + REACH) {
                 break;
             }
-            if let Some(size) =
-                Self::new(book, &values)?.filter(|size| size.roles[role].processes > 0)
-            {
-                first.get_or_insert(sum);
-                found.push(size);
-            }
+            let size = Self::new(book, &values)?.filter(|size| size.roles[role].processes > 0);
+            first = first.or(size.is_some().then_some(sum));
+            found.extend(size);
         }
         found.sort_by_key(Self::processes);
         let most = found.first().ok_or(Error::NoSize)?.processes() + MOST_EXTRA;
@@ -118,11 +105,9 @@ impl Size {
             if alike.clone().count() == 1 {
                 return group.iter().take(each).cloned().collect();
             }
-            alike
-                .take(each)
-                .enumerate()
-                .map(|(at, alike)| alike[at % 2 * (alike.len() - 1)].clone())
-                .collect_vec()
+            let low_or_high =
+                |(at, alike): (usize, &[Self])| alike[at % 2 * (alike.len() - 1)].clone();
+            alike.take(each).enumerate().map(low_or_high).collect_vec()
         });
         Ok(chosen.sorted_by_key(Self::processes).collect())
     }

@@ -1,35 +1,32 @@
 //! Asks the engine for a run with a fixed number of rounds.
 
-use std::convert::Infallible;
-use std::sync::Arc;
-
 use super::goals::Goal;
 use crate::engine::{Outcome, Prepared, Want};
-use crate::logic::Prop;
-use crate::model::Builder;
-use crate::protocol::language::{Definition, Temporal};
+use crate::logic::Var;
 use crate::protocol::lower::{Graph, Lowered, Request, View, Wanted};
 use crate::protocol::run::{Shown, Trace, replay};
-use crate::verdict::{Error, Stop};
+use crate::verdict::Stop;
 
-/// The atoms of a goal as conditions on counts.
-pub(super) struct Compiled {
-    pub start: Temporal<Prop>,
-    pub body: Temporal<Prop>,
+/// The request for one question. It has fairness only if no finite run can answer it.
+pub(super) fn request(view: View, question: Wanted, never_held: &[Var]) -> Request<'_> {
+    let fair = !question.body.has_finite_proof(true);
+    Request { view, questions: vec![question], fair, never_held }
 }
 
-impl Compiled {
-    /// `None` if the graph is abstract and knows too little of the rounds that the goal compares.
-    pub fn new(graph: &mut Graph<'_>, goal: &Goal) -> Result<Option<Self>, Stop> {
-        Ok(graph
-            .compile(&goal.start)?
-            .zip(graph.compile(&goal.body)?)
-            .map(|(start, body)| Self { start, body }))
-    }
-
-    pub fn wanted(&self) -> Wanted {
-        Wanted { start: self.start.at_rest(), body: self.body.clone() }
-    }
+/// The request for a run that meets `goal` within `rounds`, or in that round.
+pub(super) fn unrolled(
+    graph: &mut Graph<'_>,
+    goal: &Goal,
+    rounds: u64,
+) -> Result<Request<'static>, Stop> {
+    graph.unroll(rounds)?;
+    let view = if goal.in_some_round { View::Round(rounds) } else { View::UpTo(rounds) };
+    let question = graph.compile_question(&goal.wanted)?;
+    Ok(request(
+        view,
+        question.ok_or_else(|| Stop::internal("real rounds compare in one way"))?,
+        &[],
+    ))
 }
 
 /// A run of the lowered automaton that meets the one question of `request`.
@@ -38,30 +35,26 @@ pub(super) fn find(
     request: &Request<'_>,
     want: Want,
 ) -> Result<Option<(Lowered, crate::Trace)>, Stop> {
-    let mut lowered = graph.lower(request);
-    let builder = std::mem::replace(&mut lowered.builder, crate::Automaton::builder(""));
-    let automaton = Builder::build(builder).map_err(Error::from)?;
+    let (builder, lowered) = graph.lower(request);
     // If time runs out while a run is made the least, some must be left to replay it.
-    let budget = &graph.budget.most();
-    let outcome = Prepared::new(&automaton, budget)
-        .and_then(|prepared| prepared.find(&lowered.formulas[0], want, None, budget))
-        .map_err(|stop| match stop {
-            Stop::Unknown(why) => graph.budget.blame(why).into(),
-            error => error,
-        });
-    match outcome? {
-        Outcome::Run(trace) => Ok(Some((lowered, trace))),
-        Outcome::NoRun { .. } => Ok(None),
-        Outcome::NoRunWithin(_) => Err(Stop::internal("a protocol has no bound on global steps")),
+    let (automaton, budget) = (builder.build()?, &graph.budget.most());
+    let prepared = Prepared::new(&automaton, budget);
+    match prepared.and_then(|prepared| prepared.find(&lowered.formulas[0], want, None, budget)) {
+        Ok(Outcome::Run(trace)) => Ok(Some((lowered, trace))),
+        Ok(Outcome::NoRun { .. }) => Ok(None),
+        Ok(Outcome::NoRunWithin(_)) => {
+            Err(Stop::internal("a protocol has no bound on global steps"))
+        }
+        Err(Stop::Unknown(why)) => Err(graph.budget.blame(why).into()),
+        Err(error) => Err(error),
     }
 }
 
 /// The answer to a search of so many rounds.
 pub(super) enum Searched {
     NoRun,
-    /// There is a real run, which nobody asked to see.
-    SomeRun,
-    Run(Trace),
+    /// There is a real run, and this is the least if it was asked for.
+    Run(Option<Trace>),
     /// The graph is too coarse: it has a run that real inboxes do not allow, or its strands cannot
     /// follow the goal.
     Spurious,
@@ -70,47 +63,30 @@ pub(super) enum Searched {
 /// Looks for a run that meets `goal` within `rounds`, or in that round. It is the least if there is
 /// a `claim` to show it for.
 pub(super) fn search(
-    definition: &Arc<Definition>,
     graph: &mut Graph<'_>,
     goal: &Goal,
     rounds: u64,
     claim: Option<&'static str>,
 ) -> Result<Searched, Stop> {
-    graph.unroll(rounds)?;
-    let view = if goal.in_some_round { View::Round(rounds) } else { View::UpTo(rounds) };
-    let compiled = Compiled::new(graph, goal)?
-        .ok_or_else(|| Stop::internal("real rounds compare in one way"))?;
-    if !graph.can_follow(&compiled.body) {
+    let request = unrolled(graph, goal, rounds)?;
+    let wanted = &request.questions[0];
+    if !graph.can_follow(&wanted.body) {
         return Ok(Searched::Spurious);
     }
-    let request = Request {
-        view,
-        questions: &[compiled.wanted()],
-        fair: !goal.body.has_finite_proof(true),
-        never_held: &[],
-    };
-    let mut atoms = Vec::new();
-    for formula in [&goal.start, &goal.body] {
-        let Ok(_) = formula.try_map(&mut |atom| {
-            atoms.push(atom.text);
-            Ok::<_, Infallible>(())
-        });
-    }
-    let formulas = [&compiled.start, &compiled.body];
-    let shown = Shown { claim: claim.unwrap_or_default(), case: &goal.case, formulas, atoms };
+    let shown = Shown { claim: claim.unwrap_or_default(), case: &goal.case, wanted };
     if claim.is_none() {
         let Some((lowered, trace)) = find(graph, &request, Want::Any)? else {
             return Ok(Searched::NoRun);
         };
         // Forgetting a message gains a process nothing if no rule wants fewer and it need not rest.
         let is_real = !(request.fair || graph.has_upper_bounds());
-        if is_real || replay(definition, graph, (&lowered, view), &trace, &shown)?.is_some() {
-            return Ok(Searched::SomeRun);
+        if is_real || replay(graph, &lowered, &trace, &shown)?.is_some() {
+            return Ok(Searched::Run(None));
         }
     }
     let Some((lowered, trace)) = find(graph, &request, Want::Least)? else {
         return Ok(Searched::NoRun);
     };
-    Ok(replay(definition, graph, (&lowered, view), &trace, &shown)?
-        .map_or(Searched::Spurious, Searched::Run))
+    let replayed = replay(graph, &lowered, &trace, &shown)?;
+    Ok(if replayed.is_some() { Searched::Run(replayed) } else { Searched::Spurious })
 }

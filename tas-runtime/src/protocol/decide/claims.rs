@@ -6,7 +6,6 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::bounded::Compiled;
 use super::checker::{Checker, Found};
 use super::goals::{Formula, Goal, goals, triggers};
 use crate::check::{Proof, Subject};
@@ -14,24 +13,22 @@ use crate::limits::Budget;
 use crate::local::guarded;
 use crate::model::{Automaton, ClaimKind};
 use crate::protocol::error::ProtocolError;
-use crate::protocol::language::{Atom, ClaimDefinition, Definition, Temporal};
-use crate::protocol::lower::{Graph, Request, View};
+use crate::protocol::language::{Atom, ClaimDefinition, Definition, Scope, Temporal};
+use crate::protocol::lower::{Graph, Request, View, Wanted, identifier};
 use crate::protocol::run::Trace;
+use crate::protocol::tuning::MOST_UNSPLIT;
 use crate::verdict::{Error, Stop, Verdict};
-
-/// An automaton is easier to read with its roles whole, up to about so many locations.
-const MOST_UNSPLIT: usize = 500;
 
 /// The formula of a claim for each value of its `for` clauses.
 pub(super) fn cases(claim: &ClaimDefinition) -> Result<Vec<(String, Formula)>, Stop> {
-    let cases = guarded(claim.cases).map_err(|fault| ProtocolError::Evaluation {
-        what: format!("the `for` of `{}`", claim.name),
-        fault,
-    })?;
-    if cases.is_empty() {
-        return Err(Error::Vacuous(format!("the `for` of `{}` has no values", claim.name)).into());
+    let what = format!("the `for` of `{}`", claim.name);
+    match guarded(claim.cases) {
+        Err(fault) => Err(ProtocolError::Evaluation { what, fault }.into()),
+        Ok(cases) if cases.is_empty() => {
+            Err(Error::Vacuous(format!("{what} has no values")).into())
+        }
+        Ok(cases) => Ok(cases),
     }
-    Ok(cases)
 }
 
 /// The goals that would refute a property.
@@ -39,11 +36,9 @@ pub(super) fn refutations(
     definition: &Definition,
     cases: &[(String, Formula)],
 ) -> Result<Vec<Goal>, ProtocolError> {
-    cases
-        .iter()
-        .map(|(case, formula)| goals(case, formula, false, definition.has_rounds))
-        .flatten_ok()
-        .collect()
+    let each =
+        cases.iter().map(|(case, formula)| goals(case, formula, false, definition.has_rounds));
+    each.flatten_ok().collect()
 }
 
 fn checker<'a>(
@@ -52,11 +47,10 @@ fn checker<'a>(
     budget: &'a Budget,
 ) -> Result<Checker<'a>, Stop> {
     let mut checker = Checker::new(definition, budget)?;
-    for lemma in definition.claims.iter().filter(|lemma| lemma.is_lemma && lemma.name != claim.name)
+    for lemma in definition.claims.iter().filter(|other| other.is_lemma && other.name != claim.name)
     {
-        checker.lemmas.extend(
-            refutations(definition, &cases(lemma)?)?.into_iter().map(|goal| (lemma.name, goal)),
-        );
+        let goals = refutations(definition, &cases(lemma)?)?;
+        checker.lemmas.extend(goals.into_iter().map(|goal| (lemma.name, goal)));
     }
     Ok(checker)
 }
@@ -82,7 +76,7 @@ pub(crate) fn property(
     match checker.find(&refutations, Some(claim.text))? {
         Found::Run(run) => shown(run).map(Verdict::Violated),
         Found::NoRun(invariant) => {
-            refuse_empty_proof(definition, &mut checker, &cases)?;
+            refuse_empty_proof(&mut checker, &cases)?;
             Ok(Verdict::Holds(proof(definition, Subject::Claim, invariant)))
         }
     }
@@ -91,7 +85,6 @@ pub(crate) fn property(
 /// Refuses a property with a trigger that no run meets. A case may have one that is false by the
 /// values of its `for` alone, as in `v != w`, unless all cases do.
 pub(super) fn refuse_empty_proof(
-    definition: &Definition,
     checker: &mut Checker<'_>,
     cases: &[(String, Formula)],
 ) -> Result<(), Stop> {
@@ -99,17 +92,12 @@ pub(super) fn refuse_empty_proof(
     while let Some(alike) = each.iter_mut().map(Iterator::next).collect::<Option<Vec<_>>>() {
         let mut is_reached = false;
         for ((case, _), trigger) in cases.iter().zip(&alike) {
-            let constant = checker
-                .unrolled(1)?
-                .compile(&trigger.reached)?
-                .is_some_and(|reached| reached.at_rest().is(false));
-            if constant && cases.len() > 1 {
+            let reached = checker.unrolled(1)?.compile(&trigger.reached)?;
+            if cases.len() > 1 && reached.is_some_and(|reached| reached.at_rest().is(false)) {
                 continue;
             }
             is_reached = true;
-            if let Found::NoRun(_) =
-                checker.find(&goals(case, &trigger.reached, true, definition.has_rounds)?, None)?
-            {
+            if !checker.reaches(case, &trigger.reached)? {
                 let case = if case.is_empty() { String::new() } else { format!(" for {case}") };
                 return Err(Error::Vacuous(format!("{}{case}", trigger.complaint)).into());
             }
@@ -176,20 +164,13 @@ pub(crate) fn dead_rules(
         (Checker::new(definition, budget)?, Vec::new(), None);
     checker.observe([]);
     for (role, own) in definition.roles.iter().enumerate() {
-        for (rule, about) in
-            own.program.rules.iter().enumerate().filter(|rule| !own.may_be_dead[rule.0])
-        {
-            let fired = Temporal::Atom(Atom {
-                text: about.name,
-                is_agreement: false,
-                code: Rc::new(move |scope| scope.has_fired(role, rule)),
-            });
-            match checker.find(
-                &goals("", &Temporal::Eventually(fired.into()), true, definition.has_rounds)?,
-                None,
-            ) {
-                Ok(Found::Run(_)) => {}
-                Ok(Found::NoRun(_)) => dead.push([own.name(), about.name, about.position]),
+        let rules = own.program.rules.iter().enumerate();
+        for (rule, about) in rules.filter(|&(rule, _)| !own.may_be_dead[rule]) {
+            let code = Rc::new(move |scope: &Scope<'_>| scope.has_fired(role, rule));
+            let fired = Temporal::Atom(about.name, Atom { is_agreement: false, code });
+            match checker.reaches("", &Temporal::Eventually(fired.into())) {
+                Ok(true) => {}
+                Ok(false) => dead.push([own.name(), about.name, about.position]),
                 Err(Stop::Unknown(why)) => undecided = Some(why),
                 Err(error) => return Err(error),
             }
@@ -226,35 +207,21 @@ pub(super) fn automaton_of(graph: &mut Graph<'_>, rounds: u64) -> Result<Automat
     let (mut questions, mut names) = (Vec::new(), Vec::new());
     for claim in &definition.claims {
         for (case, formula) in cases(claim)? {
-            let goal = Goal {
-                case,
-                start: Temporal::All(Vec::new()),
-                body: formula,
-                in_some_round: false,
-            };
-            questions.extend(Compiled::new(graph, &goal)?.as_ref().map(Compiled::wanted));
-            let words = goal
-                .case
-                .split(|char: char| !char.is_alphanumeric())
-                .filter(|word| !word.is_empty());
-            names.push((claim.kind, [claim.name].into_iter().chain(words).join("_")));
+            let wanted = Wanted { start: Temporal::All(Vec::new()), body: formula };
+            questions.extend(graph.compile_question(&wanted)?);
+            let suffix = Some(identifier(&case)).filter(|suffix| !suffix.is_empty());
+            names.push((claim.kind, [claim.name.to_owned()].into_iter().chain(suffix).join("_")));
         }
     }
     // Even where they are left out, the claims keep apart the locations that they tell apart.
-    let lowered = graph.lower(&Request {
-        view: View::UpTo(rounds),
-        questions: &questions,
-        fair: true,
-        never_held: &[],
-    });
-    let mut builder = lowered.builder;
-    for ((kind, name), formula) in
-        names.into_iter().zip(lowered.formulas).filter(|_| !definition.has_rounds)
-    {
+    let request = Request { view: View::UpTo(rounds), questions, fair: true, never_held: &[] };
+    let (mut builder, lowered) = graph.lower(&request);
+    let claims = names.into_iter().zip(lowered.formulas).filter(|_| !definition.has_rounds);
+    for ((kind, name), formula) in claims {
         match kind {
             ClaimKind::Property => builder.property(name, formula),
             ClaimKind::Witness => builder.witness(name, formula),
         }
     }
-    Ok(builder.build().map_err(Error::from)?)
+    Ok(builder.build()?)
 }

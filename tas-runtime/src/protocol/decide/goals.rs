@@ -2,23 +2,20 @@
 
 use itertools::Itertools;
 
-use crate::protocol::error::ProtocolError;
+use crate::protocol::error::{ProtocolError, Unsortable};
 use crate::protocol::language::{Atom, Temporal};
+use crate::protocol::lower::Wanted;
+use crate::protocol::tuning::MOST_GOALS;
 
 pub(super) type Formula = Temporal<Atom>;
-
-/// The most goals that one case of a claim is split into.
-const MOST_GOALS: usize = 64;
 
 /// A kind of run to look for.
 #[derive(Clone)]
 pub(super) struct Goal {
     /// The values of the claim's `for` clauses.
     pub case: String,
-    /// True of the first configuration.
-    pub start: Formula,
-    /// True of the run, or with `in_some_round` of one of its rounds taken alone.
-    pub body: Formula,
+    pub wanted: Wanted<Atom>,
+    /// Whether the body is about one of the run's rounds taken alone.
     pub in_some_round: bool,
 }
 
@@ -32,49 +29,35 @@ pub(super) fn goals(
     let goal = |conjuncts: Vec<Formula>| {
         let (mut later, start): (Vec<_>, Vec<_>) =
             conjuncts.into_iter().partition(Formula::is_temporal);
-        let goal = |body, in_some_round| Goal {
-            case: case.to_owned(),
-            start: Temporal::All(start.clone()),
-            body,
-            in_some_round,
-        };
-        let refuse = |why: &str| Err(ProtocolError::NotSortable(why.to_owned()));
-        match later.as_mut_slice() {
-            [] => Ok(goal(Temporal::All(later), false)),
-            _ if !has_rounds => Ok(goal(Temporal::All(later), false)),
-            [Temporal::Eventually(state)] if !state.is_temporal() => {
-                Ok(goal(later.remove(0), false))
-            }
+        let (body, in_some_round) = match later.as_slice() {
+            all if all.is_empty() || !has_rounds => (Temporal::All(later), false),
+            [Temporal::Eventually(state)] if !state.is_temporal() => (later.remove(0), false),
             [Temporal::Not(each)] => match &**each {
-                Temporal::EachRound(claim) => Ok(goal(Temporal::Not(claim.clone()), true)),
-                _ => refuse(MOMENTS),
+                Temporal::EachRound(claim) => (Temporal::Not(claim.clone()), true),
+                _ => return Err(Unsortable::Moments.into()),
             },
-            [Temporal::EachRound(_)] => refuse(
-                "it asks for a run in which every round does something, and there is no last round",
-            ),
-            [Temporal::Always(_)] => refuse(LIVENESS),
-            _ => refuse(MOMENTS),
-        }
+            [Temporal::EachRound(_)] => return Err(Unsortable::EveryRound.into()),
+            [Temporal::Always(_)] => return Err(Unsortable::Liveness.into()),
+            _ => return Err(Unsortable::Moments.into()),
+        };
+        let wanted = Wanted { start: Temporal::All(start), body };
+        Ok(Goal { case: case.to_owned(), wanted, in_some_round })
     };
     cases(formula, truth).into_iter().map(goal).collect()
 }
 
-const LIVENESS: &str = "it speaks of what happens in the end, and a sorted run may never leave its first round; say what each round achieves, with `each_round(..)`";
-const MOMENTS: &str = "it relates several moments of a run, whose order sorting does not keep; write `START => always(STATE)` or `each_round(CLAIM)`";
-
 /// The disjunction of conjunctions that says that `formula` has the value `truth`.
 fn cases(formula: &Formula, truth: bool) -> Vec<Vec<Formula>> {
-    let signed = |formula: &Formula, truth| {
-        if truth { formula.clone() } else { Temporal::Not(formula.clone().into()) }
-    };
+    let not = |formula: &Formula| Temporal::Not(formula.clone().into());
+    let whole = || vec![vec![if truth { formula.clone() } else { not(formula) }]];
     let (parts, is_conjunction) = match formula {
-        _ if !formula.is_temporal() => return vec![vec![signed(formula, truth)]],
+        _ if !formula.is_temporal() => return whole(),
         Temporal::Not(part) => return cases(part, !truth),
         Temporal::Always(part) if !truth => {
-            return vec![vec![Temporal::Eventually(signed(part, false).into())]];
+            return vec![vec![Temporal::Eventually(not(part).into())]];
         }
         Temporal::Eventually(part) if !truth => {
-            return vec![vec![Temporal::Always(signed(part, false).into())]];
+            return vec![vec![Temporal::Always(not(part).into())]];
         }
         Temporal::All(parts) | Temporal::Any(parts) => (
             parts.iter().map(|part| cases(part, truth)).collect_vec(),
@@ -83,18 +66,12 @@ fn cases(formula: &Formula, truth: bool) -> Vec<Vec<Formula>> {
         Temporal::Implies(premise, _, conclusion) => {
             (vec![cases(premise, !truth), cases(conclusion, truth)], !truth)
         }
-        _ => return vec![vec![signed(formula, truth)]],
+        _ => return whole(),
     };
     match is_conjunction {
         false => parts.concat(),
-        true if parts.iter().map(Vec::len).fold(1, usize::saturating_mul) > MOST_GOALS => {
-            vec![vec![signed(formula, truth)]]
-        }
-        true => parts
-            .into_iter()
-            .multi_cartesian_product()
-            .map(|conjuncts| conjuncts.concat())
-            .collect(),
+        true if parts.iter().map(Vec::len).fold(1, usize::saturating_mul) > MOST_GOALS => whole(),
+        true => parts.into_iter().multi_cartesian_product().map(|each| each.concat()).collect(),
     }
 }
 
@@ -110,17 +87,15 @@ pub(super) struct Trigger {
 /// The triggers of a property, the outer ones first.
 pub(super) fn triggers(formula: &Formula) -> Vec<Trigger> {
     let within = |part: &Formula, context: &dyn Fn(Formula) -> Formula| {
-        triggers(part)
-            .into_iter()
-            .map(|trigger| Trigger { reached: context(trigger.reached), ..trigger })
-            .collect_vec()
+        let inside = |trigger: Trigger| Trigger { reached: context(trigger.reached), ..trigger };
+        triggers(part).into_iter().map(inside).collect_vec()
     };
     match formula {
-        Temporal::Atom(atom) if atom.is_agreement => vec![Trigger {
-            complaint: format!("in no run does a process have a `Some` for `{}`", atom.text),
-            reached: Temporal::Atom(atom.has_value()),
+        Temporal::Atom(text, atom) if atom.is_agreement => vec![Trigger {
+            complaint: format!("in no run does a process have a `Some` for `{text}`"),
+            reached: Temporal::Atom(text, atom.has_value()),
         }],
-        Temporal::Atom(_) | Temporal::Not(_) => Vec::new(),
+        Temporal::Atom(..) | Temporal::Not(_) => Vec::new(),
         Temporal::All(parts) | Temporal::Any(parts) => parts.iter().flat_map(triggers).collect(),
         Temporal::Implies(premise, text, conclusion) => {
             let inner =
@@ -130,10 +105,12 @@ pub(super) fn triggers(formula: &Formula) -> Vec<Trigger> {
         }
         Temporal::Always(part) | Temporal::Eventually(part) => match (formula, &**part) {
             // Processes that have no value yet agree, so this is easily true of the first moment.
-            (Temporal::Eventually(_), Temporal::Atom(atom)) if atom.is_agreement => vec![Trigger {
-                complaint: format!("`eventually({})` is met at once in every run", atom.text),
-                reached: Temporal::Not(part.clone()),
-            }],
+            (Temporal::Eventually(_), Temporal::Atom(text, atom)) if atom.is_agreement => {
+                vec![Trigger {
+                    complaint: format!("`eventually({text})` is met at once in every run"),
+                    reached: Temporal::Not(part.clone()),
+                }]
+            }
             _ => within(part, &|reached| Temporal::Eventually(reached.into())),
         },
         Temporal::EachRound(part) => within(part, &|reached| {

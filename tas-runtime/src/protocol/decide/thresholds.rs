@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 
-use super::bounded::Compiled;
+use super::bounded::unrolled;
 use super::checker::Checker;
 use super::claims::{automaton_of, cases, property, refuse_empty_proof, refutations, witness};
 use super::goals::{Goal, goals};
@@ -17,7 +17,7 @@ use crate::model::{
     Automaton, ClaimKind, Expression, Formula, Linear, ModelError, Parameter, ProblemKind, Template,
 };
 use crate::protocol::language::Definition;
-use crate::protocol::lower::{Graph, Request, View};
+use crate::protocol::lower::Graph;
 use crate::thresholds::{Condition, Covered, Judgement, Solutions, Sure, search};
 use crate::verdict::{Error, Stop, Unknown, Verdict};
 
@@ -69,24 +69,20 @@ pub(crate) fn solve(define: Define, budget: &Budget) -> Result<Solutions, Stop> 
             let (claim, share) =
                 (order[position], &if candidate.has_rounds { budget.half() } else { *budget });
             let outcome = match is_witness(&claim) {
-                true => {
-                    witness(&candidate, claim, share).map(|verdict| verdict.map(drop, |_| None))
-                }
-                false => property(&candidate, claim, share).map(|verdict| verdict.map(drop, Some)),
+                true => witness(&candidate, claim, share).map(|found| found.map(drop, |_| None)),
+                false => property(&candidate, claim, share).map(|found| found.map(drop, Some)),
             };
             match outcome {
                 Ok(Verdict::Violated(Some(trace))) => {
                     order[..=position].rotate_right(1);
-                    return Ok(Judgement::RefutedAt(
-                        trace.parameters().map(|(_, value)| value).collect(),
-                    ));
+                    return Ok(Judgement::RefutedAt(trace.0.schedule.parameters.clone()));
                 }
                 Ok(Verdict::Holds(())) => {}
                 Ok(Verdict::Violated(None))
                 | Err(Stop::Error(Error::Vacuous(_) | Error::Protocol(_))) => {
-                    worst = Ok(Judgement::Idle);
+                    worst = Ok(Judgement::Rejected);
                 }
-                Err(Stop::Unknown(_)) if matches!(worst, Ok(Judgement::Idle)) => {}
+                Err(Stop::Unknown(_)) if matches!(worst, Ok(Judgement::Rejected)) => {}
                 Err(Stop::Unknown(why)) => worst = Err(why.into()),
                 Err(error) => return Err(error),
                 Ok(_) => return Err(Stop::internal("a protocol has no bound on global steps")),
@@ -106,7 +102,7 @@ fn is_exact(graph: &Graph<'_>) -> bool {
 pub(crate) fn when(define: Define, claim: usize, budget: &Budget) -> Result<Condition, Stop> {
     match define()?.claims[claim].kind {
         ClaimKind::Property => when_proved(define, claim, budget),
-        ClaimKind::Witness => when_shown(&define()?, claim, budget),
+        ClaimKind::Witness => when_shown(&Arc::new(define()?), claim, budget),
     }
 }
 
@@ -116,15 +112,19 @@ fn inexact() -> Unknown {
 }
 
 /// The parameters for which the lowered automaton of the first round has a run for each case.
-fn when_shown(definition: &Definition, claim: usize, budget: &Budget) -> Result<Condition, Stop> {
-    let environment = environment(definition)?;
-    let (mut graph, mut conditions) = (Graph::new(definition, true, budget)?, Vec::new());
-    for (case, formula) in cases(&definition.claims[claim])? {
+fn when_shown(
+    protocol: &Arc<Definition>,
+    claim: usize,
+    budget: &Budget,
+) -> Result<Condition, Stop> {
+    let environment = environment(protocol)?;
+    let (mut graph, mut conditions) = (Graph::new(protocol, true, budget)?, Vec::new());
+    for (case, formula) in cases(&protocol.claims[claim])? {
         let mut covered = Covered::new(&environment);
-        cover(&mut graph, &goals(&case, &formula, true, definition.has_rounds)?, 1, &mut covered)?;
+        cover(&mut graph, &goals(&case, &formula, true, protocol.has_rounds)?, 1, &mut covered)?;
         conditions.push(covered.short_formula(true, budget));
     }
-    let sure = if definition.has_rounds { Sure::Neither } else { Sure::Necessary };
+    let sure = if protocol.has_rounds { Sure::Neither } else { Sure::Necessary };
     let doubt = (!is_exact(&graph)).then(|| (sure, inexact()));
     Ok(Condition::new(&environment, Formula::all(conditions.into_iter().unique()), doubt))
 }
@@ -164,7 +164,7 @@ fn when_proved(define: Define, claim: usize, whole_budget: &Budget) -> Result<Co
     };
     let formula = covered.short_formula(false, &whole_budget.most());
     if undecided.is_none() && formula != Formula::Constant(false) {
-        match refuse_empty_proof(&definition, &mut Checker::new(&definition, budget)?, &cases) {
+        match refuse_empty_proof(&mut Checker::new(&definition, budget)?, &cases) {
             Err(Stop::Unknown(why)) => undecided = Some(whole_budget.blame(why)),
             other => other?,
         }
@@ -185,14 +185,10 @@ fn cover(
     rounds: u64,
     covered: &mut Covered,
 ) -> Result<(), Stop> {
-    graph.unroll(rounds)?;
     for goal in goals {
-        let view = if goal.in_some_round { View::Round(rounds) } else { View::UpTo(rounds) };
-        let compiled = Compiled::new(graph, goal)?
-            .ok_or_else(|| Stop::internal("real rounds compare in one way"))?;
-        let (questions, fair) = (&[compiled.wanted()], !goal.body.has_finite_proof(true));
-        let lowered = graph.lower(&Request { view, questions, fair, never_held: &[] });
-        covered.add_runs(&lowered.builder.build()?, &lowered.formulas[0], graph.budget)?;
+        let request = unrolled(graph, goal, rounds)?;
+        let (builder, lowered) = graph.lower(&request);
+        covered.add_runs(&builder.build()?, &lowered.formulas[0], graph.budget)?;
     }
     Ok(())
 }

@@ -2,14 +2,14 @@
 
 use itertools::Itertools;
 
-use super::bounded::{Compiled, find};
+use super::bounded::{find, request};
 use super::goals::Goal;
 use crate::engine::Want;
 use crate::logic::{Prop, Sum, Var};
-use crate::protocol::error::ProtocolError;
-use crate::protocol::induction::{Focus, Induction, Prover, Target};
+use crate::protocol::error::{ProtocolError, Unsortable};
+use crate::protocol::induction::{Focus, Hint, Induction, Prover, Target};
 use crate::protocol::language::Temporal;
-use crate::protocol::lower::{Graph, Quantity, Request, Stage, View, Wanted, variables};
+use crate::protocol::lower::{Graph, Quantity, Stage, View, Wanted, replacing, variables};
 use crate::verdict::Stop;
 
 /// The ways to try, from the one that works most often.
@@ -23,9 +23,10 @@ pub(super) enum Effort {
 
 /// Refuses a goal that sorting does not keep, even if a short run would meet it.
 pub(super) fn check_shape(graph: &mut Graph<'_>, goal: &Goal) -> Result<(), Stop> {
-    for formula in [&goal.start].into_iter().chain((!goal.in_some_round).then_some(&goal.body)) {
+    let Wanted { start, body } = &goal.wanted;
+    for formula in [start].into_iter().chain((!goal.in_some_round).then_some(body)) {
         if let Some(compiled) = graph.compile(formula)? {
-            between_rounds(graph, &compiled.at_rest())?;
+            between_rounds(graph, &compiled)?;
         }
     }
     Ok(())
@@ -35,28 +36,28 @@ pub(super) fn check_shape(graph: &mut Graph<'_>, goal: &Goal) -> Result<(), Stop
 pub(super) fn prove(
     graph: &mut Graph<'_>,
     goal: &Goal,
-    lemmas: &[(&str, Goal)],
+    lemmas: &[(&'static str, Goal)],
     effort: Effort,
 ) -> Result<Option<Induction>, Stop> {
-    let Some(compiled) = Compiled::new(graph, goal)? else {
+    let Some(compiled) = graph.compile_question(&goal.wanted)? else {
         let why = "the claim compares stored rounds, whose order an induction does not keep";
         return Ok(Some(Induction::Broken(why.to_owned())));
     };
-    let (start, mut hints) = (between_rounds(graph, &compiled.start.at_rest())?, Vec::new());
-    for (name, lemma) in lemmas.iter().filter(|lemma| !lemma.1.in_some_round) {
-        if let Some(Compiled { start, body }) = Compiled::new(graph, lemma)? {
-            let [start, bad] = [start, body].map(|part| between_rounds(graph, &part.at_rest()));
-            hints.push(((*name).to_owned(), start?, !bad?));
+    let (start, mut hints) = (between_rounds(graph, &compiled.start)?, Vec::new());
+    for &(name, ref lemma) in lemmas.iter().filter(|(_, lemma)| !lemma.in_some_round) {
+        if let Some(Wanted { start, body }) = graph.compile_question(&lemma.wanted)? {
+            let (premise, bad) = (between_rounds(graph, &start)?, between_rounds(graph, &body)?);
+            hints.push(Hint { name, premise, invariant: !bad });
         }
     }
     if goal.in_some_round {
-        return each_round(graph, Target { start, bad: Prop::TRUE, hints }, compiled, effort);
+        let target = Target { start, bad: Prop::TRUE, hints };
+        return each_round(graph, &target, compiled.body, effort).map(Some);
     }
-    let exact = Target { start, bad: between_rounds(graph, &compiled.body.at_rest())?, hints };
+    let exact = Target { start, bad: between_rounds(graph, &compiled.body)?, hints };
     // A premise on the inputs usually stays true of the states, with no round to single out.
-    let has_inputs = variables([&exact.start])
-        .iter()
-        .any(|&var| matches!(graph.vocabulary.quantity(var), Quantity::Processes { .. }));
+    let has_inputs =
+        variables([&exact.start]).iter().any(|&var| graph.vocabulary.counts_processes(var));
     let foci = if has_inputs {
         [Focus::Nowhere, Focus::Enabled, Focus::Taken]
     } else {
@@ -80,32 +81,33 @@ pub(super) fn prove(
 /// lemmas about all rounds allow.
 fn each_round(
     graph: &mut Graph<'_>,
-    target: Target,
-    compiled: Compiled,
+    target: &Target,
+    body: Temporal<Prop>,
     effort: Effort,
-) -> Result<Option<Induction>, Stop> {
-    let is_fixed =
-        |part: &&Prop| variables([*part]).iter().all(|&var| graph.vocabulary.is_fixed(var));
-    let mut entering = Prop::all(target.start.conjuncts().iter().filter(is_fixed).cloned());
+) -> Result<Induction, Stop> {
+    let mut entering = graph.vocabulary.fixed_part(&target.start);
     let (mut never_held, mut lines) = (Vec::new(), Vec::new());
     if effort == Effort::Rest {
-        let facts = Prover::new(graph, &target, false).facts()?;
+        let facts = Prover::new(graph, target, false).facts()?;
         (entering, never_held, lines) = (entering & facts.entering, facts.never_held, facts.lines);
+        if !body.has_finite_proof(true) {
+            entering = with_all_entering(graph, entering, &never_held)?;
+        }
     }
-    let fair = !compiled.body.has_finite_proof(true);
-    if fair && effort == Effort::Rest {
-        entering = with_all_entering(graph, entering, &never_held)?;
-    }
-    let request = Request {
-        view: View::AnyRound,
-        questions: &[Wanted { start: entering, body: compiled.body }],
-        fair,
-        never_held: &never_held,
-    };
-    Ok(Some(match find(graph, &request, Want::Any)? {
-        None => Induction::Proved(lines),
-        Some((_, trace)) => Induction::Broken(trace.to_string()),
-    }))
+    let breach = any_round(graph, entering, body, &never_held)?;
+    Ok(breach.map_or(Induction::Proved(lines), |trace| Induction::Broken(trace.to_string())))
+}
+
+/// An abstract round that begins in `start` and meets `body`.
+fn any_round(
+    graph: &mut Graph<'_>,
+    start: Prop,
+    body: Temporal<Prop>,
+    never_held: &[Var],
+) -> Result<Option<crate::Trace>, Stop> {
+    let wanted = Wanted { start: Temporal::Atom("", start), body };
+    let found = find(graph, &request(View::AnyRound, wanted, never_held), Want::Any)?;
+    Ok(found.map(|(_, trace)| trace))
 }
 
 /// `entering`, and also that nobody stays behind, if no round that all enter can get stuck. All
@@ -115,53 +117,36 @@ fn with_all_entering(
     entering: Prop,
     never_held: &[Var],
 ) -> Result<Prop, Stop> {
-    let roles = (0..graph.sizes.len()).filter(|&role| !graph.sizes[role].is_fresh).collect_vec();
+    let roles = graph.lasting_roles();
     let [behind, inside] = [Quantity::Behind, Quantity::Inside]
         .map(|count| Sum::of(roles.iter().map(|&role| graph.vocabulary.var(count(role)))));
-    let stuck = Wanted {
-        start: entering.clone() & behind.at_most(0),
-        body: Temporal::Always(Temporal::Atom(inside.at_least(1)).into()),
-    };
-    let questions = [stuck];
-    let found = find(
-        graph,
-        &Request { view: View::AnyRound, questions: &questions, fair: true, never_held },
-        Want::Any,
-    )?;
-    let [stuck] = questions;
-    Ok(if found.is_none() { stuck.start } else { entering })
+    let all = entering.clone() & behind.at_most(0);
+    let stuck = Temporal::Always(Temporal::Atom("", inside.at_least(1)).into());
+    Ok(if any_round(graph, all.clone(), stuck, never_held)?.is_none() { all } else { entering })
 }
 
 /// A condition on the whole system, in the terms of an induction. It is refused if it speaks of
 /// something that exists anew in each round.
-fn between_rounds(graph: &mut Graph<'_>, prop: &Prop) -> Result<Prop, ProtocolError> {
-    let mut frame = Sum::variables(graph.vocabulary.size());
-    for var in variables([prop]) {
-        let (size, vocabulary) = (&graph.sizes, &mut graph.vocabulary);
-        frame[var.index()] = match *vocabulary.quantity(var) {
-            Quantity::Processes { role, .. } | Quantity::Liars(role) | Quantity::Stopped(role)
-                if size[role].is_fresh =>
-            {
-                let role = graph.definition.roles[role].name();
-                return Err(ProtocolError::NotSortable(format!(
-                    "`{role}` has new processes in each round; speak of them inside `each_round(..)`"
-                )));
-            }
-            Quantity::Liars(role) => size[role].liars(role, Stage::Early, vocabulary),
-            Quantity::Stopped(role) => size[role].crashed_before(role, Stage::Early, vocabulary),
-            _ => continue,
-        };
-    }
-    let is_sent =
-        |term: &(_, i64)| matches!(graph.vocabulary.quantity(term.0), Quantity::Sent { .. });
-    for literal in prop.literals().into_iter().filter(|literal| literal.terms().iter().any(is_sent))
-    {
-        if !(literal.terms().iter().all(is_sent)
-            && (literal.is_all_zero() || literal.opposite().is_all_zero()))
+fn between_rounds(graph: &mut Graph<'_>, formula: &Temporal<Prop>) -> Result<Prop, ProtocolError> {
+    let prop = formula.at_rest();
+    for var in variables([&prop]) {
+        if let Quantity::Processes { role, .. } | Quantity::Liars(role) | Quantity::Stopped(role) =
+            *graph.vocabulary.quantity(var)
+            && graph.sizes[role].is_fresh
         {
-            let why = "it counts the senders of several rounds together; compare `sent(..)` with 0, or count inside `each_round(..)`";
-            return Err(ProtocolError::NotSortable(why.to_owned()));
+            return Err(Unsortable::FreshRole(graph.role(role).name()).into());
         }
     }
-    Ok(prop.substitute(&frame))
+    let is_sent = |&(var, _): &(Var, i64)| graph.vocabulary.counts_sent(var);
+    for sum in prop.literals().into_iter().filter(|sum| sum.terms().iter().any(is_sent)) {
+        if !(sum.terms().iter().all(is_sent) && (sum.is_all_zero() || sum.opposite().is_all_zero()))
+        {
+            return Err(Unsortable::SendersOfAllRounds.into());
+        }
+    }
+    Ok(replacing(&prop, |var| match *graph.vocabulary.quantity(var) {
+        Quantity::Liars(role) => graph.liars(role, Stage::Early),
+        Quantity::Stopped(role) => graph.crashed_before(role, Stage::Early),
+        _ => var.into(),
+    }))
 }

@@ -4,7 +4,6 @@
 //! threshold of some guard, or so few that the rest can reach one.
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
 
 use super::machine::Machine;
 use super::round::is_late;
@@ -48,31 +47,22 @@ pub(super) enum Feature {
 pub(super) fn guesses(graph: &mut Graph<'_>, machine: &Machine, stage: Stage) -> Vec<Lemma> {
     let is_count = |var: &&Var| !graph.vocabulary.is_fixed(**var);
     let flags = machine.flags.iter().filter(|&&flag| stage == Stage::Late || !is_late(graph, flag));
-    let zeros = machine
-        .watched
-        .iter()
-        .filter(is_count)
-        .chain(flags)
-        .map(|&var| Lemma { prop: Sum::from(var).at_most(0), kind: Kind::Zero(var) });
-    let mut lemmas = [Lemma { prop: Prop::FALSE, kind: Kind::Impossible }]
-        .into_iter()
-        .chain(zeros)
-        .collect_vec();
-    for role in (0..graph.sizes.len()).filter(|&role| !graph.sizes[role].is_fresh).collect_vec() {
+    let mut lemmas = vec![Lemma { prop: Prop::FALSE, kind: Kind::Impossible }];
+    for &var in machine.watched.iter().filter(is_count).chain(flags) {
+        lemmas.push(Lemma { prop: Sum::from(var).at_most(0), kind: Kind::Zero(var) });
+    }
+    for role in graph.lasting_roles() {
         let bounds = bounds(graph, machine, role);
         for (features, others, states) in selections(graph, machine, role, stage) {
             let states = graph.vocabulary.set_id(states);
             let count = graph.vocabulary.sum(Quantity::Entering { role, states });
-            lemmas.extend(bounds.iter().map(|(factor, bound)| Lemma {
-                prop: count.times(*factor).at_most(bound),
-                kind: Kind::Few {
-                    role,
-                    features: features.clone(),
-                    others,
-                    factor: *factor,
-                    bound: bound.clone(),
-                },
-            }));
+            for (factor, bound) in bounds.iter().cloned() {
+                let (prop, features) = (count.times(factor).at_most(&bound), features.clone());
+                lemmas.push(Lemma {
+                    prop,
+                    kind: Kind::Few { role, features, others, factor, bound },
+                });
+            }
         }
     }
     lemmas
@@ -87,43 +77,33 @@ fn selections(
     stage: Stage,
 ) -> Vec<(Vec<Feature>, bool, Set)> {
     let mut states = Vec::new();
-    for block in machine.entries(graph, stage) {
-        let locations = machine.shrunk.members[block]
-            .iter()
-            .map(|&member| &graph.locations[member])
-            .filter(|location| location.role == role);
-        states.extend(
-            locations
-                .filter_map(|location| location.state())
-                .map(|state| (block, state, features(graph, role, state))),
-        );
+    for block in machine.entries(graph, role, stage) {
+        let own =
+            machine.shrunk.members[block].iter().filter_map(|&at| graph.locations[at].state());
+        states.extend(own.map(|state| (block, state, features(graph, role, state))));
     }
-    let all = states.iter().flat_map(|state| &state.2).copied().sorted().dedup().collect_vec();
-    let singles = all.iter().map(|&feature| vec![feature]);
-    let pairs =
-        states.iter().flat_map(|state| state.2.iter().copied().combinations(2)).sorted().dedup();
-    let mut seen = FxHashSet::default();
-    let selections = [Vec::new()]
-        .into_iter()
-        .chain(singles)
-        .chain(pairs)
-        .cartesian_product([false, true])
-        .filter_map(|(wanted, others)| {
-            let picked = states
-                .iter()
-                .filter(|state| wanted.iter().all(|feature| state.2.contains(feature)) != others);
-            let (blocks, picked): (Set, Set) = picked.map(|state| (state.0, state.1)).unzip();
-            // A selection that splits a block would be counted with the whole block.
-            let is_whole =
-                states.iter().all(|state| blocks.contains(&state.0) == picked.contains(&state.1));
-            Some((!is_whole, blocks, (wanted, others, picked)))
-                .filter(|selection| !selection.1.is_empty())
-        });
-    let selections = selections.sorted_by_key(|selection| selection.0);
-    selections
-        .filter(|selection| seen.insert(selection.1.clone()))
-        .map(|selection| selection.2)
-        .collect()
+    let subsets = |size| {
+        let each = states.iter().flat_map(|(.., all)| all.iter().copied().combinations(size));
+        each.sorted().dedup()
+    };
+    let mut selections = Vec::new();
+    for (wanted, others) in (0..=2).flat_map(subsets).cartesian_product([false, true]) {
+        let has_all =
+            |features: &[Feature]| wanted.iter().all(|feature| features.contains(feature));
+        let picked = states.iter().filter(|(.., features)| has_all(features) != others);
+        let (blocks, picked): (Set, Set) = picked.map(|&(block, state, _)| (block, state)).unzip();
+        // A selection that splits a block would be counted with the whole block.
+        let splits =
+            states.iter().any(|(block, at, _)| blocks.contains(block) != picked.contains(at));
+        selections.extend((!blocks.is_empty()).then_some((
+            splits,
+            blocks,
+            (wanted, others, picked),
+        )));
+    }
+    selections.sort_by_key(|&(splits, ..)| splits);
+    let firsts = selections.into_iter().unique_by(|(_, blocks, _)| blocks.clone());
+    firsts.map(|(.., selection)| selection).collect()
 }
 
 fn features(graph: &Graph<'_>, role: usize, state: usize) -> Vec<Feature> {
@@ -131,9 +111,8 @@ fn features(graph: &Graph<'_>, role: usize, state: usize) -> Vec<Feature> {
     let mut features = Vec::new();
     for (index, field) in fields.into_iter().enumerate() {
         features.push(Feature::Is(index, field.value.code));
-        for ((place, round), since) in
-            field.value.rounds.iter().enumerate().cartesian_product([Class::Focus, Class::After])
-        {
+        let rounds = field.value.rounds.iter().enumerate();
+        for ((place, round), since) in rounds.cartesian_product([Class::Focus, Class::After]) {
             if matches!(round, RoundId::Class(class, _) if *class >= since) {
                 features.push(Feature::Since(since, index, place));
             }
@@ -144,18 +123,10 @@ fn features(graph: &Graph<'_>, role: usize, state: usize) -> Vec<Feature> {
 
 /// Upper bounds on a multiple of some processes: that there are none, and two for each threshold.
 fn bounds(graph: &mut Graph<'_>, machine: &Machine, role: usize) -> Vec<(i64, Sum)> {
-    let honest = graph.sizes[role].honest(role, Stage::Early, &mut graph.vocabulary);
-    let guards = machine
-        .shrunk
-        .arrows
-        .keys()
-        .map(|arrow| arrow.guard)
-        .sorted()
-        .dedup()
-        .map(|guard| &graph.guards[guard]);
-    let literals = guards
-        .flat_map(|guard| guard.earlier.iter().map(|earlier| &earlier.1).chain([&guard.now]))
-        .flat_map(Prop::literals);
+    let honest = graph.honest(role, Stage::Early);
+    let guards = machine.shrunk.arrows.keys().map(|arrow| arrow.guard).sorted().dedup();
+    let literals =
+        guards.flat_map(|guard| graph.guards[guard].conditions()).flat_map(Prop::literals);
     let thresholds = literals.filter_map(|literal| {
         let is_sender = |term: &(Var, i64)| match *graph.vocabulary.quantity(term.0) {
             Quantity::Senders { role: own, .. } => own == role,

@@ -8,8 +8,8 @@
 use itertools::Itertools;
 
 use super::target::Target;
-use crate::logic::{Constraints, Prop, Sum, Var};
-use crate::protocol::lower::{Graph, Place, Quantity, Shrunk, Stage, variables};
+use crate::logic::{Constraints, Sum, Var};
+use crate::protocol::lower::{Graph, Quantity, Shrunk, Stage, variables};
 
 /// The blocks of an abstract graph, and the variables of a state.
 pub(super) struct Machine {
@@ -36,35 +36,18 @@ impl Machine {
         let is_open = |location: usize| stages.contains(&graph.locations[location].stage);
         let part =
             graph.part(|location| graph.details[location].is_initial && is_open(location), is_open);
-        let guards = part
-            .edges
-            .iter()
-            .map(|&edge| graph.edges[edge].guard)
-            .unique()
-            .map(|guard| graph.guards[guard].clone())
-            .collect_vec();
-        let earlier = guards.iter().flat_map(|guard| &guard.earlier).unique();
-        let flags = earlier
-            .map(|(class, condition)| {
-                graph.vocabulary.var(Quantity::Held(*class, condition.clone()))
-            })
-            .collect();
-        let watched = target.watched();
+        let guards = graph.guards_of(&part).cloned().collect_vec();
+        let earlier = guards.iter().flat_map(|guard| &guard.earlier).unique().cloned();
+        let flags = earlier.map(|(class, held)| graph.vocabulary.var(Quantity::Held(class, held)));
+        let (flags, watched) = (flags.collect(), target.watched());
 
-        let conditions = guards
-            .iter()
-            .flat_map(|guard| guard.earlier.iter().map(|earlier| &earlier.1).chain([&guard.now]));
-        let mut counters = variables(conditions);
+        let mut counters = variables(guards.iter().flat_map(|guard| guard.conditions()));
+        let sent = watched.iter().copied().filter(|&var| graph.vocabulary.counts_sent(var));
+        let sent = Sum::of(sent).at_least(1);
         for (role, &stage) in (0..graph.sizes.len()).cartesian_product(stages) {
-            let (size, vocabulary) = (&graph.sizes[role], &mut graph.vocabulary);
             // These get their variables now, before any encoding takes the free ones.
-            _ = (size.liars(role, stage, vocabulary), size.crashed_before(role, stage, vocabulary));
-            counters
-                .extend(size.crashed_in(role, stage, vocabulary).terms().iter().map(|term| term.0));
-            let sent = watched
-                .iter()
-                .filter(|&&var| matches!(graph.vocabulary.quantity(var), Quantity::Sent { .. }));
-            let sent = Sum::of(sent.copied()).at_least(1);
+            _ = (graph.liars(role, stage), graph.crashed_before(role, stage));
+            counters.extend(graph.crashed_in(role, stage));
             counters.extend(variables([&graph.with_counters(&sent, &[stage])]));
         }
         let is_own = |var: &Var| match *graph.vocabulary.quantity(*var) {
@@ -80,39 +63,15 @@ impl Machine {
     }
 
     /// The blocks of a stage, each with its first location.
-    pub fn blocks<'a>(
-        &'a self,
-        graph: &'a Graph<'_>,
-        stage: Stage,
-    ) -> impl Iterator<Item = (usize, usize)> + 'a {
-        let firsts = self.shrunk.members.iter().map(|members| members[0]).enumerate();
-        firsts.filter(move |&(_, first)| graph.locations[first].stage == stage)
+    pub fn blocks(&self, graph: &Graph<'_>, stage: Stage) -> impl Iterator<Item = (usize, usize)> {
+        self.shrunk.firsts().filter(move |&(_, first)| graph.locations[first].stage == stage)
     }
 
-    /// The blocks in which the processes of roles that are not fresh enter a round of `stage`.
-    pub fn entries(&self, graph: &Graph<'_>, stage: Stage) -> Vec<usize> {
-        let enters = |&(_, first): &(usize, usize)| {
-            graph.details[first].is_entry && !graph.sizes[graph.locations[first].role].is_fresh
-        };
-        self.blocks(graph, stage).filter(enters).map(|block| block.0).collect()
-    }
-
-    /// Whether the claim counts processes, so that those who stay behind matter.
-    pub fn counts_processes(&self, graph: &Graph<'_>) -> bool {
-        self.watched
-            .iter()
-            .any(|&var| matches!(graph.vocabulary.quantity(var), Quantity::Processes { .. }))
-    }
-
-    /// One location for each kind of process that can stay behind.
-    pub fn kinds(&self, graph: &Graph<'_>) -> Vec<usize> {
-        let firsts = self.shrunk.members.iter().map(|members| members[0]).filter(|&first| {
-            let location = &graph.locations[first];
-            matches!(location.place, Place::Inside { .. })
-                && !graph.sizes[location.role].is_fresh
-                && self.counts_processes(graph)
-        });
-        firsts.unique_by(|&first| self.kind(graph, first)).collect()
+    /// The blocks in which the processes of `role` enter a round of `stage`.
+    pub fn entries(&self, graph: &Graph<'_>, role: usize, stage: Stage) -> Vec<usize> {
+        let enters =
+            |first: usize| graph.details[first].is_entry && graph.locations[first].role == role;
+        self.blocks(graph, stage).filter(|block| enters(block.1)).map(|block| block.0).collect()
     }
 
     pub fn kind(&self, graph: &Graph<'_>, location: usize) -> (usize, Vec<Option<bool>>) {
@@ -126,35 +85,25 @@ impl Machine {
         stage: Stage,
         constraints: &mut Constraints,
     ) -> Census {
-        let mut each = |places: Vec<usize>| {
-            places.into_iter().map(|place| (place, constraints.fresh().into())).collect()
-        };
-        let census =
-            Census { entering: each(self.entries(graph, stage)), behind: each(self.kinds(graph)) };
-        for role in (0..graph.sizes.len()).filter(|&role| !graph.sizes[role].is_fresh).collect_vec()
-        {
-            let entering = census
-                .entering
-                .iter()
-                .map(|(block, count)| (self.shrunk.members[*block][0], count));
-            let all =
-                entering.chain(census.behind.iter().map(|(location, count)| (*location, count)));
-            let present = Sum::total(
-                all.filter(|(location, _)| graph.locations[*location].role == role)
-                    .map(|place| place.1),
-            );
-            let is_complete = self.counts_processes(graph);
-            let (size, vocabulary) = (&graph.sizes[role], &mut graph.vocabulary);
-            let (crashed, honest) = (
-                size.crashed_before(role, stage, vocabulary),
-                size.honest(role, stage, vocabulary),
-            );
-            constraints.require(crashed.clone().at_most(size.crash.clone().unwrap_or_default()));
-            constraints.require(if is_complete {
-                (present + crashed).equals(honest)
-            } else {
-                (present + crashed).at_most(honest)
+        // Those who stay behind matter only if the claim counts processes.
+        let is_complete = self.watched.iter().any(|&var| graph.vocabulary.counts_processes(var));
+        let mut census = Census::default();
+        for role in graph.lasting_roles() {
+            let firsts = self.shrunk.firsts().map(|(_, first)| first).filter(|&first| {
+                is_complete
+                    && graph.locations[first].role == role
+                    && graph.locations[first].is_inside()
             });
+            let kinds = firsts.unique_by(|&first| self.kind(graph, first));
+            let entering = headcounts(self.entries(graph, role, stage), constraints);
+            let behind = headcounts(kinds, constraints);
+            let present = Sum::total(entering.iter().chain(&behind).map(|(_, count)| count));
+            census.entering.extend(entering);
+            census.behind.extend(behind);
+            let (crashed, honest) = (graph.crashed_before(role, stage), graph.honest(role, stage));
+            constraints.require(crashed.clone().at_most(graph.most_crashes(role)));
+            let all = present + crashed;
+            constraints.require(if is_complete { all.equals(honest) } else { all.at_most(honest) });
         }
         census
     }
@@ -186,56 +135,34 @@ impl Machine {
         graph: &mut Graph<'_>,
         constraints: &mut Constraints,
     ) -> (Vec<Sum>, Vec<Sum>) {
-        let is_own = |location: usize| {
-            graph.details[location].is_initial
-                && !graph.sizes[graph.locations[location].role].is_fresh
+        let starts = graph.locations.iter().zip(&graph.details).positions(|(location, details)| {
+            details.is_initial && !graph.sizes[location.role].is_fresh
+        });
+        let starts = headcounts(starts, constraints);
+        let total = |test: &dyn Fn(usize) -> bool| {
+            Sum::total(starts.iter().filter(|start| test(start.0)).map(|start| &start.1))
         };
-        let starts = (0..graph.locations.len()).filter(|&location| is_own(location));
-        let starts =
-            starts.map(|location| (location, Sum::from(constraints.fresh()))).collect_vec();
-        let mut frame = Sum::variables(graph.vocabulary.size());
-        for (var, quantity) in graph.vocabulary.quantities() {
-            frame[var.index()] = match *quantity {
-                Quantity::Parameter(_) | Quantity::Quotient(..) | Quantity::Faulty { .. } => {
-                    continue;
-                }
-                Quantity::Processes { role, states } | Quantity::Visited { role, states } => {
-                    let counts = |location: usize| {
-                        let location = &graph.locations[location];
-                        location.role == role
-                            && location
-                                .state()
-                                .is_some_and(|state| graph.vocabulary.set(states).contains(&state))
-                    };
-                    Sum::total(starts.iter().filter(|start| counts(start.0)).map(|start| &start.1))
-                }
-                _ => Sum::default(),
-            };
-        }
+        let frame = graph.vocabulary.quantities().map(|(var, quantity)| match *quantity {
+            Quantity::Parameter(_) | Quantity::Quotient(..) | Quantity::Faulty { .. } => var.into(),
+            Quantity::Processes { role, states } | Quantity::Visited { role, states } => {
+                total(&|location| graph.is_in(location, role, states))
+            }
+            _ => Sum::default(),
+        });
+        let frame = frame.collect_vec();
         for role in 0..graph.sizes.len() {
-            let own = Sum::total(
-                starts
-                    .iter()
-                    .filter(|start| graph.locations[start.0].role == role)
-                    .map(|start| &start.1),
-            );
-            let (size, vocabulary) = (&graph.sizes[role], &mut graph.vocabulary);
-            constraints.require(size.bound_on_liars(role, Stage::Early, vocabulary));
-            constraints.require(if size.is_fresh {
-                Prop::TRUE
-            } else {
-                own.equals(size.honest(role, Stage::Early, vocabulary))
-            });
+            constraints.require(graph.bound_on_liars(role, Stage::Early));
+            if !graph.sizes[role].is_fresh {
+                let own = total(&|location| graph.locations[location].role == role);
+                constraints.require(own.equals(graph.honest(role, Stage::Early)));
+            }
         }
         let entering = starts
             .into_iter()
-            .filter_map(|(location, count)| Some((self.shrunk.block[location]?, count)));
+            .filter_map(|(start, count)| Some((self.shrunk.block[start]?, count)));
+        let census = Census { entering: entering.collect(), behind: Vec::new() };
         let mut counted = frame.clone();
-        self.count(
-            graph,
-            &Census { entering: entering.collect(), behind: Vec::new() },
-            &mut counted,
-        );
+        self.count(graph, &census, &mut counted);
         (frame, counted)
     }
 }
@@ -243,4 +170,12 @@ impl Machine {
 /// What the target sees of a process in `location`.
 fn view(graph: &Graph<'_>, watched: &[Var], location: usize) -> Vec<Option<bool>> {
     watched.iter().map(|&var| graph.counts_for(var, Stage::Early, location)).collect()
+}
+
+/// Each of some blocks or locations, with a new variable for the number of processes in it.
+pub(super) fn headcounts(
+    places: impl IntoIterator<Item = usize>,
+    constraints: &mut Constraints,
+) -> Vec<(usize, Sum)> {
+    places.into_iter().map(|place| (place, constraints.fresh().into())).collect()
 }

@@ -12,4 +12,4 @@ mod target;
 mod words;
 
 pub(crate) use prove::{Induction, Prover};
-pub(crate) use target::{Focus, Target};
+pub(crate) use target::{Focus, Hint, Target};

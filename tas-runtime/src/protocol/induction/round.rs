@@ -9,11 +9,11 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graphmap::DiGraphMap;
 use rustc_hash::FxHashMap;
 
-use super::machine::{Census, Machine};
+use super::machine::{Census, Machine, headcounts};
 use super::target::Focus;
 use crate::local::Class;
 use crate::logic::{Constraints, Prop, Sum, Var};
-use crate::protocol::lower::{Arrow, Graph, Place, Quantity, Stage, variables};
+use crate::protocol::lower::{Arrow, Edge, Graph, Quantity, Stage, variables};
 
 /// A round of one stage.
 pub(super) struct Round {
@@ -42,39 +42,24 @@ impl Round {
         machine.count(graph, &census, &mut before);
         let mut visitors: FxHashMap<usize, Sum> = census.entering.iter().cloned().collect();
         for role in 0..graph.sizes.len() {
-            let own = machine.blocks(graph, stage).filter(|&(_, first)| {
-                graph.locations[first].role == role && graph.details[first].is_entry
-            });
-            let own = own.map(|block| block.0).collect_vec();
-            let (size, vocabulary) = (&graph.sizes[role], &mut graph.vocabulary);
-            let crashed = size.crashed_before(role, stage, vocabulary)
-                + size.crashed_in(role, stage, vocabulary);
-            constraints.require(crashed.at_most(size.crash.clone().unwrap_or_default()));
-            if size.is_fresh {
-                let counts = own.iter().map(|_| constraints.fresh()).collect_vec();
-                constraints.require(
-                    Sum::of(counts.iter().copied()).equals(size.honest(role, stage, vocabulary)),
-                );
-                visitors.extend(own.into_iter().zip(counts.into_iter().map(Sum::from)));
+            let crashed = graph.crashed_by(role, stage);
+            constraints.require(crashed.at_most(graph.most_crashes(role)));
+            if graph.sizes[role].is_fresh {
+                let own = headcounts(machine.entries(graph, role, stage), constraints);
+                let all = Sum::total(own.iter().map(|(_, count)| count));
+                constraints.require(all.equals(graph.honest(role, stage)));
+                visitors.extend(own);
             }
         }
-        let shrunk = &machine.shrunk;
-        let arrows = shrunk
-            .arrows
-            .keys()
-            .filter(|arrow| graph.locations[shrunk.members[arrow.from][0]].stage == stage);
-        let counts = arrows
-            .filter(|arrow| !is_idle(arrow))
-            .map(|&arrow| (arrow, constraints.fresh()))
-            .collect_vec();
-        let [entering, leaving] =
-            [|arrow: &Arrow| arrow.to, |arrow: &Arrow| arrow.from].map(|end| {
-                counts
-                    .iter()
-                    .filter(|(arrow, _)| arrow.from != arrow.to)
-                    .map(|(arrow, count)| (end(arrow), *count))
-                    .into_group_map()
-            });
+        let is_taken = |arrow: &&Arrow| {
+            !arrow.is_idle()
+                && graph.locations[machine.shrunk.members[arrow.from][0]].stage == stage
+        };
+        let arrows = machine.shrunk.arrows.keys().filter(is_taken);
+        let counts = arrows.map(|&arrow| (arrow, constraints.fresh())).collect_vec();
+        let moving = counts.iter().filter(|(arrow, _)| arrow.from != arrow.to);
+        let entering = moving.clone().map(|&(arrow, count)| (arrow.to, count)).into_group_map();
+        let leaving = moving.map(|&(arrow, count)| (arrow.from, count)).into_group_map();
         let mut ends = FxHashMap::default();
         for (block, _) in machine.blocks(graph, stage) {
             let total = |counts: Option<&Vec<Var>>| Sum::of(counts.into_iter().flatten().copied());
@@ -84,33 +69,29 @@ impl Round {
             visitors.insert(block, visited);
             ends.insert(block, end);
         }
+        let guarded = counts.iter().map(|&(arrow, count)| (arrow.guard, count)).into_group_map();
         let mut round =
             Self { stage, relation: Prop::TRUE, census, before, counts, ends, visitors };
         for &counter in &machine.counters {
             constraints.require(round.raised(machine, counter, |_| true).equals(counter));
         }
-        for (guard, counts) in round
-            .counts
-            .iter()
-            .map(|(arrow, count)| (arrow.guard, *count))
-            .into_group_map()
-            .into_iter()
-            .sorted()
-        {
-            constraints
-                .require(Sum::of(counts).at_least(1).implies(guard_at_end(graph, machine, guard)));
+        for (guard, counts) in guarded.into_iter().sorted() {
+            let is_taken = Sum::of(counts).at_least(1);
+            constraints.require(is_taken.implies(guard_at_end(graph, machine, guard)));
         }
         round.forbid_self_support(graph, machine, constraints);
         round.relation = Prop::all(std::mem::take(&mut constraints.list));
         round
     }
 
-    /// What the arrows that satisfy `test` add to `counter`.
+    /// How often the arrows that satisfy `test` are taken.
+    fn taken(&self, test: impl Fn(&Arrow) -> bool) -> Sum {
+        Sum::of(self.counts.iter().filter(|(arrow, _)| test(arrow)).map(|&(_, count)| count))
+    }
+
+    /// What they add to `counter`.
     fn raised(&self, machine: &Machine, counter: Var, test: impl Fn(&Arrow) -> bool) -> Sum {
-        let raising = self.counts.iter().filter(|(arrow, _)| {
-            machine.shrunk.raises[arrow.raises].contains(&counter) && test(arrow)
-        });
-        Sum::of(raising.map(|arrow| arrow.1))
+        self.taken(|arrow| machine.shrunk.raises[arrow.raises].contains(&counter) && test(arrow))
     }
 
     /// Thresholds that help each other, as echoes do, cannot all be reached by their own steps. If a
@@ -124,96 +105,59 @@ impl Round {
         let needs = |arrow: &Arrow| {
             graph.guards[arrow.guard].now.demands().filter(|sum| only_rises(machine, sum))
         };
-        let kinds = self
-            .counts
-            .iter()
-            .map(|arrow| &arrow.0)
-            .unique_by(|arrow| (arrow.guard, arrow.raises))
-            .collect_vec();
+        let arrows = self.counts.iter().map(|(arrow, _)| arrow);
+        let kinds = arrows.unique_by(|arrow| (arrow.guard, arrow.raises)).collect_vec();
         let thresholds = kinds.iter().flat_map(|arrow| needs(arrow)).unique().collect_vec();
         let mut helps = DiGraphMap::<&Sum, ()>::new();
         for (arrow, &helped) in kinds.iter().cartesian_product(&thresholds) {
-            if machine.shrunk.raises[arrow.raises]
-                .iter()
-                .any(|&counter| helped.coefficient(counter) > 0)
-            {
+            let raised = &machine.shrunk.raises[arrow.raises];
+            if raised.iter().any(|&counter| helped.coefficient(counter) > 0) {
                 needs(arrow).for_each(|needed| _ = helps.add_edge(needed, helped, ()));
             }
         }
         let circles = kosaraju_scc(&helps).into_iter().filter(|circle| circle.len() > 1);
-        for circle in circles.chain(
-            thresholds.iter().filter(|&&sum| helps.contains_edge(sum, sum)).map(|&sum| vec![sum]),
-        ) {
+        let loops = thresholds.iter().filter(|&&sum| helps.contains_edge(sum, sum));
+        for circle in circles.chain(loops.map(|&sum| vec![sum])) {
             let is_inside = |arrow: &Arrow| needs(arrow).any(|needed| circle.contains(&needed));
             let mut outside = Sum::variables(graph.vocabulary.size());
             for &counter in &machine.counters {
                 outside[counter.index()] = self.raised(machine, counter, |arrow| !is_inside(arrow));
             }
-            let taken = Sum::of(
-                self.counts.iter().filter(|arrow| is_inside(&arrow.0)).map(|arrow| arrow.1),
-            );
-            let reached =
-                circle.iter().map(|threshold| Prop::natural(threshold.substitute(&outside)));
-            constraints.require(taken.at_least(1).implies(Prop::any(reached)));
+            let reached = circle.iter().map(|sum| Prop::natural(sum.substitute(&outside)));
+            constraints.require(self.taken(is_inside).at_least(1).implies(Prop::any(reached)));
         }
     }
 
     /// The arrows of this round of which some edge raises `count`, or with `rises` false lowers it.
-    fn changing<'a>(
-        &'a self,
-        graph: &'a Graph<'_>,
-        machine: &'a Machine,
-        (count, rises): (Var, bool),
-    ) -> impl Iterator<Item = (&'a Arrow, Vec<usize>)> {
-        let changes = move |&edge: &usize| {
-            let edge = &graph.edges[edge];
-            let from = &graph.locations[edge.from];
-            match *graph.vocabulary.quantity(count) {
-                Quantity::Processes { role, states } | Quantity::Visited { role, states } => {
-                    let has = |location: usize| {
-                        graph.locations[location]
-                            .state()
-                            .map(|state| graph.vocabulary.set(states).contains(&state))
-                    };
-                    from.role == role
-                        && (has(edge.from), has(edge.to)) == (Some(!rises), Some(rises))
-                }
-                Quantity::Sent { role, messages } => {
-                    from.role == role
-                        && !graph
-                            .vocabulary
-                            .set(edge.sends)
-                            .is_disjoint(graph.vocabulary.set(messages))
-                }
-                _ => graph.raises(edge, count),
+    fn changing(&self, graph: &Graph<'_>, machine: &Machine, change: (Var, bool)) -> Vec<Arrow> {
+        let (count, rises) = change;
+        let changes = |edge: &Edge| match *graph.vocabulary.quantity(count) {
+            Quantity::Processes { role, states } | Quantity::Visited { role, states } => {
+                let [was, is] = [edge.from, edge.to].map(|at| graph.is_in(at, role, states));
+                !edge.crashes && was != is && is == rises
             }
+            Quantity::Sent { role, messages } => {
+                graph.locations[edge.from].role == role
+                    && graph.vocabulary.meet(edge.sends, messages)
+            }
+            _ => graph.raises(edge, count),
         };
-        let own = machine
-            .shrunk
-            .arrows
-            .iter()
-            .filter(|(arrow, _)| self.visitors.contains_key(&arrow.from));
-        own.map(move |(arrow, edges)| (arrow, edges.iter().copied().filter(changes).collect_vec()))
-            .filter(|arrow| !arrow.1.is_empty())
+        let own = machine.shrunk.arrows.iter().filter(|(arrow, edges)| {
+            self.visitors.contains_key(&arrow.from)
+                && edges.iter().any(|&at| changes(&graph.edges[at]))
+        });
+        own.map(|(&arrow, _)| arrow).collect()
     }
 
     /// A condition that is true if a step of this round changes a count in the given direction.
     fn may_change(&self, graph: &Graph<'_>, machine: &Machine, change: (Var, bool)) -> Prop {
-        let (idle, others): (Vec<_>, Vec<_>) = self
-            .changing(graph, machine, change)
-            .map(|arrow| arrow.0)
-            .partition(|arrow| is_idle(arrow));
-        let taken = Sum::of(
-            self.counts.iter().filter(|arrow| others.contains(&&arrow.0)).map(|arrow| arrow.1),
-        );
-        let idle = idle
-            .into_iter()
-            .map(|arrow| (arrow.guard, &self.visitors[&arrow.from]))
-            .into_group_map();
+        let arrows = self.changing(graph, machine, change);
+        let idle = arrows.iter().filter(|arrow| arrow.is_idle());
+        let idle = idle.map(|arrow| (arrow.guard, &self.visitors[&arrow.from])).into_group_map();
         let idle = idle.into_iter().sorted().map(|(guard, visitors)| {
             Sum::total(visitors).at_least(1) & guard_at_end(graph, machine, guard)
         });
-        taken.at_least(1) | Prop::any(idle)
+        self.taken(|arrow| arrows.contains(arrow)).at_least(1) | Prop::any(idle)
     }
 
     /// The condition that makes this round the focus. Any condition would be sound.
@@ -227,13 +171,12 @@ impl Round {
         if focus == Focus::Taken {
             return self.may_change(graph, machine, change);
         }
-        let guards =
-            self.changing(graph, machine, change).map(|arrow| arrow.0.guard).sorted().dedup();
-        let conditions = guards.map(|guard| &graph.guards[guard]).map(|guard| {
+        let guards = self.changing(graph, machine, change).into_iter().map(|arrow| arrow.guard);
+        let conditions = guards.sorted().dedup().map(|guard| &graph.guards[guard]).map(|guard| {
             let counts = variables([&guard.now]).iter().any(|var| machine.counters.contains(var));
             // A step on an old certificate is traced back to the round that made the certificate.
             if counts || guard.earlier.is_empty() {
-                rising_part(machine, &guard.now)
+                guard.now.keeping(|sum| only_rises(machine, sum))
             } else {
                 Prop::any(guard.earlier.iter().map(|earlier| earlier.1.clone()))
             }
@@ -254,14 +197,11 @@ impl Round {
         for (block, first) in machine.blocks(graph, self.stage) {
             let end = &self.ends[&block];
             if let Some(next) = graph.details[first].next.iter().find(|next| next.0 == class) {
-                census
-                    .entering
-                    .extend(machine.shrunk.block[next.1].map(|entry| (entry, end.clone())));
-            } else if let Place::Inside { .. } = graph.locations[first].place {
-                let kind = census
-                    .behind
-                    .iter_mut()
-                    .find(|kind| machine.kind(graph, kind.0) == machine.kind(graph, first));
+                let entry = machine.shrunk.block[next.1];
+                census.entering.extend(entry.map(|entry| (entry, end.clone())));
+            } else if graph.locations[first].is_inside() {
+                let is_alike = |other| machine.kind(graph, other) == machine.kind(graph, first);
+                let kind = census.behind.iter_mut().find(|kind| is_alike(kind.0));
                 kind.into_iter().for_each(|kind| kind.1 = std::mem::take(&mut kind.1) + end);
             }
         }
@@ -272,11 +212,8 @@ impl Round {
             more
         };
         for &var in machine.flags.iter().chain(&machine.watched) {
-            let known = if self.stage == Stage::Early && is_late(graph, var) {
-                Sum::default()
-            } else {
-                var.into()
-            };
+            let is_unset = self.stage == Stage::Early && is_late(graph, var);
+            let known = Sum::of((!is_unset).then_some(var));
             frame[var.index()] = match graph.vocabulary.quantity(var) {
                 Quantity::Held(own, condition) if *own == class => {
                     known + may_rise(condition.clone())
@@ -286,16 +223,15 @@ impl Round {
                     known + may_rise(self.may_change(graph, machine, (var, true)))
                 }
                 &Quantity::Sent { role, messages } => {
-                    let (source, vocabulary) = graph.source(role, self.stage);
-                    known + source.possible(&vocabulary.set(messages).clone(), vocabulary)
+                    let messages = graph.vocabulary.set(messages).clone();
+                    known + graph.possible_senders((role, self.stage), &messages)
                 }
                 _ => continue,
             };
         }
         for role in 0..graph.sizes.len() {
-            let (size, vocabulary) = (&graph.sizes[role], &mut graph.vocabulary);
-            if let [(crashed, _)] = *size.crashed_before(role, self.stage, vocabulary).terms() {
-                frame[crashed.index()] = size.crashed_in(role, self.stage, vocabulary) + crashed;
+            if let [(crashed, _)] = *graph.crashed_before(role, self.stage).terms() {
+                frame[crashed.index()] = graph.crashed_by(role, self.stage);
             }
         }
         frame
@@ -307,21 +243,16 @@ pub(super) fn is_late(graph: &Graph<'_>, var: Var) -> bool {
     matches!(graph.vocabulary.quantity(var), Quantity::Held(Class::Focus | Class::After, _))
 }
 
-fn is_idle(arrow: &Arrow) -> bool {
-    arrow.from == arrow.to && arrow.raises == 0
-}
-
 fn only_rises(machine: &Machine, literal: &Sum) -> bool {
-    literal
-        .terms()
-        .iter()
-        .all(|term| term.1 > 0 || machine.counters.binary_search(&term.0).is_err())
+    let is_counter = |var| machine.counters.binary_search(var).is_ok();
+    literal.terms().iter().all(|(var, factor)| *factor > 0 || !is_counter(var))
 }
 
-fn rising_part(machine: &Machine, condition: &Prop) -> Prop {
-    condition.map(&|literal| {
-        if only_rises(machine, literal) { Prop::Natural(literal.clone()) } else { Prop::TRUE }
-    })
+impl Prop {
+    /// A weaker condition, with only the literals that satisfy `test`.
+    pub(super) fn keeping(&self, test: impl Fn(&Sum) -> bool) -> Self {
+        self.map(&|literal| if test(literal) { Self::Natural(literal.clone()) } else { Self::TRUE })
+    }
 }
 
 /// What is true at the end of a round in which a step with this guard was taken.
@@ -333,6 +264,6 @@ fn guard_at_end(graph: &Graph<'_>, machine: &Machine, guard: usize) -> Prop {
         }
         _ => false,
     };
-    rising_part(machine, &guard.now)
+    guard.now.keeping(|sum| only_rises(machine, sum))
         & Prop::all(machine.flags.iter().filter(is_needed).map(|&flag| Sum::from(flag).at_least(1)))
 }

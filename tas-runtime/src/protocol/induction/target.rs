@@ -3,15 +3,22 @@
 use itertools::Itertools;
 
 use crate::logic::{Prop, Sum, Var};
-use crate::protocol::lower::{Graph, Quantity, variables};
+use crate::protocol::lower::{Graph, Quantity, replacing, variables};
 
 /// Runs that begin in `start` and reach `bad`.
 #[derive(Clone, Debug)]
 pub(crate) struct Target {
     pub start: Prop,
     pub bad: Prop,
-    /// The user's lemmas: a name, a premise on the start, and what is then always true.
-    pub hints: Vec<(String, Prop, Prop)>,
+    pub hints: Vec<Hint>,
+}
+
+/// One of the user's lemmas: in each run that begins in `premise`, `invariant` is always true.
+#[derive(Clone, Debug)]
+pub(crate) struct Hint {
+    pub name: &'static str,
+    pub premise: Prop,
+    pub invariant: Prop,
 }
 
 /// Which round the induction singles out.
@@ -32,31 +39,26 @@ impl Target {
     /// Locations need not then differ by what the claim sees, so a field such as `decided`, which
     /// no other rule reads, drops out of the induction.
     pub fn by_visits(&self, graph: &mut Graph<'_>) -> Option<Self> {
-        let mut frame = Sum::variables(graph.vocabulary.size());
+        let is_count = |&(var, _): &(Var, i64)| graph.vocabulary.counts_processes(var);
         for literal in self.bad.literals() {
-            let is_count =
-                |var| matches!(graph.vocabulary.quantity(var), Quantity::Processes { .. });
             let asks_for_some = literal.constant() == -1
-                && literal.terms().iter().all(|term| term.1 > 0 && is_count(term.0));
-            if !asks_for_some && literal.terms().iter().any(|term| is_count(term.0)) {
+                && literal.terms().iter().all(|term| term.1 > 0 && is_count(term));
+            if !asks_for_some && literal.terms().iter().any(is_count) {
                 return None;
             }
         }
-        for var in variables([&self.bad]) {
-            if let Quantity::Processes { role, states } = *graph.vocabulary.quantity(var) {
-                frame[var.index()] = graph.vocabulary.sum(Quantity::Visited { role, states });
+        let bad = replacing(&self.bad, |var| match *graph.vocabulary.quantity(var) {
+            Quantity::Processes { role, states } => {
+                graph.vocabulary.sum(Quantity::Visited { role, states })
             }
-        }
-        Some(Self {
-            start: self.start.clone(),
-            bad: self.bad.substitute(&frame),
-            hints: Vec::new(),
-        })
+            _ => var.into(),
+        });
+        Some(Self { start: self.start.clone(), bad, hints: Vec::new() })
     }
 
     /// The variables that it reads after the start.
     pub fn watched(&self) -> Vec<Var> {
-        variables(self.hints.iter().map(|hint| &hint.2).chain([&self.bad]))
+        variables(self.hints.iter().map(|hint| &hint.invariant).chain([&self.bad]))
     }
 
     /// The counts that `bad` needs to change, and for each whether it needs it to rise.

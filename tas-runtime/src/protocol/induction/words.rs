@@ -5,11 +5,11 @@ use itertools::Itertools;
 use super::lemmas::{Feature, Kind, Lemma};
 use super::machine::Machine;
 use super::round::Round;
-use super::target::Target;
+use super::target::{Hint, Target};
 use crate::local::Class;
 use crate::logic::{Prop, Sum, Var};
-use crate::protocol::language::Set;
-use crate::protocol::lower::{Graph, Quantity, Senders, SetId, pattern};
+use crate::protocol::language::{Set, bound_text, sum_text};
+use crate::protocol::lower::{Graph, Quantity, Senders, SetId};
 
 pub(super) struct Words<'a> {
     pub graph: &'a Graph<'a>,
@@ -19,17 +19,17 @@ pub(super) struct Words<'a> {
 
 impl Words<'_> {
     fn role(&self, role: usize) -> &'static str {
-        self.graph.definition.roles[role].name()
+        self.graph.role(role).name()
     }
 
     fn messages(&self, role: usize, messages: &Set) -> String {
         let all = self.graph.vocabulary.messages.iter().cloned().collect_vec();
-        let from = if self.graph.sizes.len() > 1 {
-            format!(" from {}", self.role(role))
+        let pattern = self.graph.definition.show_pattern(&all, messages);
+        if self.graph.sizes.len() > 1 {
+            format!("{pattern} from {}", self.role(role))
         } else {
-            String::new()
-        };
-        pattern(self.graph.definition, &all, messages) + &from
+            pattern
+        }
     }
 
     /// The values that all of `states` have, and that not all states of the role have.
@@ -40,13 +40,8 @@ impl Words<'_> {
             let values =
                 own.iter().map(|state| variable.get(state.code)).sorted().dedup().collect_vec();
             let is_telling = all.iter().any(|state| !values.contains(&variable.get(state.code)));
-            is_telling.then(|| {
-                format!(
-                    "{} = {}",
-                    variable.name,
-                    values.iter().map(|&value| variable.domain.show(value)).join(" | ")
-                )
-            })
+            let texts = values.iter().map(|&value| variable.domain.show(value));
+            is_telling.then(|| format!("{} = {}", variable.name, texts.format(" | ")))
         });
         match values.collect_vec().join(", ") {
             text if text.is_empty() || own.is_empty() => "a state that the claim counts".to_owned(),
@@ -79,63 +74,16 @@ impl Words<'_> {
         names
     }
 
-    fn number(&self, sum: &Sum, names: &[String]) -> String {
-        match (sum.show(1, names), sum.show(-1, names)) {
-            (more, less) if less == "0" => more,
-            (more, less) => format!("{more} - {}", less.replace(" + ", " - ")),
-        }
-    }
-
     /// A condition on counters. A count of honest senders and liars is written as `received`.
     fn condition(&self, condition: &Prop) -> String {
-        let (vocabulary, names) = (&self.graph.vocabulary, self.names());
-        let literal = |sum: &Sum| {
-            let senders =
-                sum.terms().iter().filter_map(|&(var, factor)| match *vocabulary.quantity(var) {
-                    Quantity::Senders {
-                        role,
-                        messages,
-                        kind: Senders::Whole | Senders::Partial,
-                        ..
-                    } => Some(((role, factor), (var, messages))),
-                    _ => None,
-                });
-            let (role, factor) = senders
-                .clone()
-                .map(|sender| sender.0)
-                .all_equal_value()
-                .ok()
-                .filter(|own| own.1 > 0)?;
-            let is_counted = |term: &(Var, i64)| {
-                senders.clone().any(|sender| sender.1.0 == term.0)
-                    || term.1 == factor
-                        && matches!(*vocabulary.quantity(term.0), Quantity::Faulty { role: own, .. } if own == role)
-            };
-            let rest = -Sum::new(
-                sum.terms().iter().copied().filter(|term| !is_counted(term)).collect(),
-                sum.constant(),
-            );
-            let messages = senders.flat_map(|sender| vocabulary.set(sender.1.1)).copied().collect();
-            let factor = if factor == 1 { String::new() } else { format!("{factor} * ") };
-            let (relation, rest) = if rest.constant() == 1 && !rest.terms().is_empty() {
-                (">", rest - 1)
-            } else {
-                (">=", rest)
-            };
-            Some(format!(
-                "{factor}received({}) {relation} {}",
-                self.messages(role, &messages),
-                self.number(&rest, &names)
-            ))
+        let names = self.names();
+        let conjunct = |part: &Prop| {
+            let received = part.demands().next().and_then(|sum| self.received(sum, &names));
+            received.unwrap_or_else(|| part.show(&names).join(" && "))
         };
-        let conjunction = |prop: &Prop| {
-            let each = prop.conjuncts().iter().map(|part| {
-                part.demands()
-                    .next()
-                    .and_then(literal)
-                    .unwrap_or_else(|| part.show(&names).join(" && "))
-            });
-            if prop.is(true) { "true".to_owned() } else { each.collect_vec().join(" && ") }
+        let conjunction = |prop: &Prop| match prop.conjuncts() {
+            [] => "true".to_owned(),
+            parts => parts.iter().map(conjunct).join(" && "),
         };
         match condition {
             Prop::Any(cases) if !cases.is_empty() => cases.iter().map(conjunction).join(" || "),
@@ -143,17 +91,34 @@ impl Words<'_> {
         }
     }
 
+    /// The literal as a lower bound on `received`, if it counts senders of one role and its liars.
+    fn received(&self, literal: &Sum, names: &[String]) -> Option<String> {
+        let vocabulary = &self.graph.vocabulary;
+        let (mut sources, mut all, mut rest) = (Vec::new(), Set::new(), Vec::new());
+        for &(var, factor) in literal.terms() {
+            match *vocabulary.quantity(var) {
+                Quantity::Senders { role, messages, kind, .. } if kind != Senders::Excused => {
+                    sources.push((role, factor));
+                    all.extend(vocabulary.set(messages));
+                }
+                _ => rest.push((var, factor)),
+            }
+        }
+        let (role, factor) =
+            sources.into_iter().all_equal_value().ok().filter(|term| term.1 > 0)?;
+        let lies = |var| matches!(*vocabulary.quantity(var), Quantity::Faulty { role: own, .. } if own == role);
+        rest.retain(|&(var, weight)| weight != factor || !lies(var));
+        let count = sum_text([(format!("received({})", self.messages(role, &all)), factor)], 0);
+        Some(bound_text(&count, &Sum::new(rest, literal.constant()), names))
+    }
+
     /// What makes a round the focus: that it meets `condition`, or else that `change` comes about.
     pub fn focus(&self, (count, rises): (Var, bool), condition: Option<&Prop>) -> String {
         match (condition, self.graph.vocabulary.quantity(count)) {
             (Some(condition), _) => format!("a round allows `{}`", self.condition(condition)),
             (_, &(Quantity::Processes { role, states } | Quantity::Visited { role, states })) => {
-                format!(
-                    "in some round a {} may {} {}",
-                    self.role(role),
-                    if rises { "get" } else { "lose" },
-                    self.states(role, states)
-                )
+                let (name, verb) = (self.role(role), if rises { "get" } else { "lose" });
+                format!("in some round a {name} may {verb} {}", self.states(role, states))
             }
             _ => "in some round a step may break the claim".to_owned(),
         }
@@ -171,35 +136,30 @@ impl Words<'_> {
         };
         let follows = |lemma: &Lemma| {
             unmet(lemma).is_some_and(|(class, whole)| {
+                let is_part = |part: &[Prop]| {
+                    part.len() < whole.len() && part.iter().all(|literal| whole.contains(literal))
+                };
                 let mut others = lemmas.iter().filter_map(|other| unmet(other));
-                others.any(|(own, part)| {
-                    own == class
-                        && part.len() < whole.len()
-                        && part.iter().all(|literal| whole.contains(literal))
-                })
+                others.any(|(own, part)| own == class && is_part(part))
             })
         };
-        lemmas
-            .iter()
-            .filter(|lemma| !follows(lemma))
-            .filter_map(|lemma| self.lemma(&lemma.kind))
-            .collect()
+        let telling = lemmas.iter().filter(|lemma| !follows(lemma));
+        telling.filter_map(|lemma| self.lemma(&lemma.kind)).collect()
     }
 
     fn lemma(&self, kind: &Kind) -> Option<String> {
         Some(match *kind {
             Kind::Claim => return None,
-            Kind::Hint(hint) => format!("the lemma `{}` holds", self.target.hints[hint].0),
+            Kind::Hint(hint) => format!("the lemma `{}` holds", self.target.hints[hint].name),
             Kind::Impossible => "that never happens".to_owned(),
             Kind::Zero(var) => match *self.graph.vocabulary.quantity(var) {
-                Quantity::Held(Class::Focus, ref condition) => {
-                    format!("that round does not allow `{}`", self.condition(condition))
-                }
-                Quantity::Held(Class::After, ref condition) => {
-                    format!("no later round allows `{}`", self.condition(condition))
-                }
-                Quantity::Held(_, ref condition) => {
-                    format!("no earlier round allows `{}`", self.condition(condition))
+                Quantity::Held(class, ref condition) => {
+                    let denial = match class {
+                        Class::Focus => "that round does not allow",
+                        Class::After => "no later round allows",
+                        _ => "no earlier round allows",
+                    };
+                    format!("{denial} `{}`", self.condition(condition))
                 }
                 Quantity::Visited { role, states } => {
                     format!("no {} ever has {}", self.role(role), self.states(role, states))
@@ -215,7 +175,7 @@ impl Words<'_> {
                 _ => return None,
             },
             Kind::Few { role, ref features, others, factor, ref bound } => {
-                let (name, number) = (self.role(role), self.number(bound, &self.names()));
+                let (name, number) = (self.role(role), bound.text(&self.names()));
                 let who = match factor {
                     _ if bound.is_zero() => format!("no {name} goes on"),
                     1 => format!("at most `{number}` {name} processes go on"),
@@ -233,12 +193,9 @@ impl Words<'_> {
 
     fn features(&self, role: usize, features: &[Feature]) -> String {
         let variables = &self.graph.definition.roles[role].program.variables;
-        let since = |class| {
-            if class == Class::Focus {
-                "from that round or a later one"
-            } else {
-                "from a later round"
-            }
+        let since = |class| match class {
+            Class::Focus => "from that round or a later one",
+            _ => "from a later round",
         };
         let one = |feature: &Feature| match *feature {
             Feature::Is(index, value) => {
@@ -257,60 +214,43 @@ impl Words<'_> {
         }
     }
 
-    /// The round of a solution, which leads from a state that the lemmas allow to a bad one.
-    pub fn breach(&self, round: Option<&Round>, solution: &[i64], lost_hints: &[usize]) -> String {
-        let (graph, names) = (self.graph, self.names());
+    /// The round of a solution, which leads from a state that the lemmas allow to a bad one. `left`
+    /// are the lemmas that no round has broken.
+    pub fn breach(&self, round: Option<&Round>, solution: &[i64], left: &[&Lemma]) -> String {
+        let (graph, shrunk, names) = (self.graph, &self.machine.shrunk, self.names());
+        let value = |var: Var| Sum::from(var).evaluate(solution);
         let fixed = graph.vocabulary.quantities().filter(|(_, quantity)| {
             matches!(quantity, Quantity::Parameter(_) | Quantity::Faulty { .. })
         });
-        let fixed = fixed.map(|(var, _)| {
-            format!("{} = {}", names[var.index()], Sum::from(var).evaluate(solution))
-        });
+        let fixed = fixed.map(|(var, _)| format!("{} = {}", names[var.index()], value(var)));
         let mut lines = vec![format!("parameters  {}", fixed.format(", "))];
-        let show = |location: usize| {
-            let location = &graph.locations[location];
-            let state = location.state().map(|state| {
-                graph.definition.roles[location.role].show(&graph.states[location.role][state])
-            });
-            state.unwrap_or_else(|| "crashed".to_owned())
-        };
-        for (block, count) in round.iter().flat_map(|round| &round.census.entering) {
-            let (first, count) = (self.machine.shrunk.members[*block][0], count.evaluate(solution));
-            lines.extend((count > 0).then(|| {
-                format!(
-                    "enter       {} ×{count}: {}",
-                    self.role(graph.locations[first].role),
-                    show(first)
-                )
-            }));
-        }
-        for &flag in self
-            .machine
-            .flags
-            .iter()
-            .filter(|&&flag| round.is_some() && Sum::from(flag).evaluate(solution) > 0)
-        {
-            if let Quantity::Held(_, condition) = graph.vocabulary.quantity(flag) {
-                lines.push(format!("earlier     a round allowed `{}`", self.condition(condition)));
+        let role = |location: usize| graph.role(graph.locations[location].role);
+        let show = |at| graph.state(at).map_or("crashed".to_owned(), |state| role(at).show(state));
+        if let Some(round) = round {
+            for (block, count) in &round.census.entering {
+                let (first, count) = (shrunk.members[*block][0], count.evaluate(solution));
+                let line =
+                    || format!("enter       {} ×{count}: {}", role(first).name(), show(first));
+                lines.extend((count > 0).then(line));
+            }
+            for &flag in self.machine.flags.iter().filter(|&&flag| value(flag) > 0) {
+                if let Quantity::Held(_, held) = graph.vocabulary.quantity(flag) {
+                    lines.push(format!("earlier     a round allowed `{}`", self.condition(held)));
+                }
+            }
+            for (arrow, count) in round.counts.iter().filter(|(_, count)| value(*count) > 0) {
+                let (edge, count) = (&graph.edges[shrunk.arrows[arrow][0]], value(*count));
+                let (own, to) = (role(edge.from), show(edge.to));
+                let rule =
+                    edge.rule.as_ref().map_or("crashes", |rule| own.program.rules[rule.0].name);
+                lines.push(format!("step        {} ×{count}: {rule}, to {to}", own.name()));
             }
         }
-        for (arrow, count) in round.iter().flat_map(|round| &round.counts) {
-            let (edge, count) = (
-                &graph.edges[self.machine.shrunk.arrows[arrow][0]],
-                Sum::from(*count).evaluate(solution),
-            );
-            let role = &graph.definition.roles[graph.locations[edge.from].role];
-            let rule = edge.rule.as_ref().map_or("crashes", |rule| role.program.rules[rule.0].name);
-            lines.extend((count > 0).then(|| {
-                format!("step        {} ×{count}: {rule}, to {}", role.name(), show(edge.to))
-            }));
+        for (index, Hint { name, .. }) in self.target.hints.iter().enumerate() {
+            if !left.iter().any(|lemma| matches!(lemma.kind, Kind::Hint(own) if own == index)) {
+                lines.push(format!("dropped     the lemma `{name}`, which some round breaks too"));
+            }
         }
-        lines.extend(lost_hints.iter().map(|&hint| {
-            format!(
-                "dropped     the lemma `{}`, which some round breaks too",
-                self.target.hints[hint].0
-            )
-        }));
         lines.into_iter().unique().join("\n")
     }
 }

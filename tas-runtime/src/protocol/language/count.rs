@@ -4,7 +4,8 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::ops::{Add, AddAssign, Div, Mul, Neg, Sub, SubAssign};
 
-use super::session::{self, refuse};
+use super::script::refuse;
+use super::session;
 use crate::local::purity;
 use crate::logic::Sum;
 
@@ -69,7 +70,7 @@ impl Count {
         if session::with(|session| session.trial.is_some()) {
             purity::keep_call();
         }
-        session::symbolic(|world| world.is_natural(gap))
+        session::world(|world| world.is_natural(gap))
     }
 
     fn times(self, factor: i64) -> Self {
@@ -138,7 +139,7 @@ impl<T: Factor> Div<T> for Count {
             (Amount::Known(number), divisor @ 1..) => number.div_euclid(divisor).into(),
             (_, divisor @ 1..=MAX_COEFFICIENT) => {
                 let dividend = self.sum();
-                Self::new(session::symbolic(|world| world.quotient(&dividend, divisor)))
+                Self::new(session::world(|world| world.quotient(&dividend, divisor)))
             }
             (_, divisor) => refuse(format!("divides a count by {divisor}")),
         }

@@ -1,10 +1,12 @@
 //! The claims of a protocol: their temporal structure, and the words of their atoms.
 
+use std::cell::Cell;
 use std::marker::PhantomData;
 use std::rc::Rc;
 
 use super::count::Count;
 use super::role::{Role, decode};
+use super::script::refuse;
 use super::session::{self, Set};
 use super::value::Value;
 use crate::local::{Bounds, Finite, Program};
@@ -14,7 +16,8 @@ use crate::logic::Sum;
 #[derive(Clone, Debug)]
 #[allow(missing_docs, reason = "the variants are the operators of a claim")]
 pub enum Temporal<A> {
-    Atom(A),
+    /// A condition as it was written, and what it means.
+    Atom(&'static str, A),
     Not(Box<Self>),
     All(Vec<Self>),
     Any(Vec<Self>),
@@ -28,8 +31,6 @@ pub enum Temporal<A> {
 /// A condition on one configuration, in Rust.
 #[derive(Clone)]
 pub struct Atom {
-    /// The condition as it was written.
-    pub text: &'static str,
     /// Whether it is one call of `agree` and nothing else.
     pub is_agreement: bool,
     /// Its truth.
@@ -41,7 +42,6 @@ impl Atom {
     pub(crate) fn has_value(&self) -> Self {
         let agreement = Rc::clone(&self.code);
         Self {
-            text: self.text,
             is_agreement: false,
             code: Rc::new(move |scope| agreement(&Scope { asks_for_value: true, ..*scope })),
         }
@@ -52,7 +52,7 @@ impl<A> Temporal<A> {
     /// The direct subformulas.
     pub(crate) fn parts(&self) -> Vec<&Self> {
         match self {
-            Self::Atom(_) => Vec::new(),
+            Self::Atom(..) => Vec::new(),
             Self::All(parts) | Self::Any(parts) => parts.iter().collect(),
             Self::Implies(premise, _, conclusion) => vec![premise, conclusion],
             Self::Not(part)
@@ -75,14 +75,14 @@ impl<A> Temporal<A> {
         &'a self,
         image: &mut impl FnMut(&'a A) -> Result<B, E>,
     ) -> Result<Temporal<B>, E> {
-        if let Self::Atom(atom) = self {
-            return image(atom).map(Temporal::Atom);
+        if let Self::Atom(text, atom) = self {
+            return Ok(Temporal::Atom(text, image(atom)?));
         }
         let parts = self.parts().into_iter().map(|part| part.try_map(image));
         let mut parts = parts.collect::<Result<Vec<_>, E>>()?;
         let mut next = || Box::new(parts.remove(0));
         Ok(match self {
-            Self::Atom(_) | Self::All(_) => Temporal::All(parts),
+            Self::Atom(..) | Self::All(_) => Temporal::All(parts),
             Self::Any(_) => Temporal::Any(parts),
             Self::Not(_) => Temporal::Not(next()),
             Self::Implies(_, text, _) => Temporal::Implies(next(), text, next()),
@@ -109,37 +109,27 @@ pub(crate) enum Measure {
     Fired(usize),
 }
 
-/// What the atoms of a claim can ask about the explored protocol.
-pub(crate) trait Census {
-    fn program(&self, role: usize) -> &Program<()>;
-    fn roles(&self) -> usize;
-    /// The local states that the role's processes may reach.
-    fn states(&self, role: usize) -> Rc<[Value]>;
-    fn measure(&self, role: usize, measure: Measure) -> Sum;
-    /// Notes that a predicate depends on how two rounds of one class compare.
-    fn note_doubt(&self);
-}
-
 /// The words of a claim, which generated code calls.
+#[derive(Clone, Copy)]
 pub struct Scope<'a> {
-    census: &'a dyn Census,
+    /// The program of each role, and the local states that its processes may reach.
+    pub(crate) roles: &'a [(&'a Program<()>, Rc<[Value]>)],
+    pub(crate) measure: &'a dyn Fn(usize, Measure) -> Sum,
+    /// Set once a predicate depends on how two rounds of one class compare.
+    pub(crate) doubt: &'a Cell<bool>,
     /// Makes `agree` tell whether there is any value, in place of whether there is at most one.
-    asks_for_value: bool,
+    pub(crate) asks_for_value: bool,
 }
 
-impl<'a> Scope<'a> {
-    pub(crate) fn new(census: &'a dyn Census) -> Self {
-        Self { census, asks_for_value: false }
-    }
-
+impl Scope<'_> {
     fn measure(&self, role: usize, measure: Measure) -> Count {
-        Count::new(self.census.measure(role, measure))
+        Count::new((self.measure)(role, measure))
     }
 
     /// Processes are in different rounds, so an abstract round of one says nothing to another.
     fn states<R: Role>(&self) -> Rc<Vec<R>> {
-        let program = self.census.program(R::INDEX);
-        session::decoded(self.census.states(R::INDEX), |state| decode(program, &state.unordered()))
+        let (program, states) = &self.roles[R::INDEX];
+        session::decoded(Rc::clone(states), |state| decode(program, &state.unordered()))
     }
 
     /// `count(predicate)`
@@ -155,7 +145,7 @@ impl<'a> Scope<'a> {
     fn select<T: Copy>(&self, values: &[T], test: impl Fn(T) -> bool) -> Set {
         let [may, must] = session::try_out(values, true, test);
         if may != must {
-            self.census.note_doubt();
+            self.doubt.set(true);
         }
         may
     }
@@ -190,7 +180,7 @@ impl<'a> Scope<'a> {
         while let Some(first) = left.pop_first() {
             let alike = self.select(&own, |state| value(state) == value(own[first]));
             if !alike.contains(&first) {
-                session::refuse("compares a value that differs from itself");
+                refuse("compares a value that differs from itself");
             }
             left = &left - &alike;
             counts.push(self.measure(R::INDEX, Measure::Processes(alike)));
@@ -206,10 +196,10 @@ impl<'a> Scope<'a> {
         bounds: Bounds,
         pattern: impl Fn(M) -> bool,
     ) -> Count {
-        let messages = session::world(|world| world.messages(0, world.round()));
+        let messages = session::world(|world| world.messages());
         let matches =
             self.select(&session::decoded(messages, |message| message.get(bounds)), pattern);
-        let roles = role.map_or(0..self.census.roles(), |role| role..role + 1);
+        let roles = role.map_or(0..self.roles.len(), |role| role..role + 1);
         roles.map(|role| self.measure(role, Measure::Sent(matches.clone()))).sum()
     }
 

@@ -4,7 +4,8 @@ use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 
-use super::session::{self, refuse};
+use super::script::refuse;
+use super::session;
 use super::value::ANY_ROUND;
 use crate::local::{Bounds, Class, Finite, RoundId};
 
@@ -56,7 +57,7 @@ fn is_earlier(one: RoundId, other: RoundId) -> bool {
         }
         (RoundId::Class(..), RoundId::Class(..)) => {
             session::with(|session| session.trial.as_mut().map(|script| script.answer(2) == 1))
-                .unwrap_or_else(|| session::symbolic(|world| world.is_earlier(one, other)))
+                .unwrap_or_else(|| session::world(|world| world.is_earlier(one, other)))
         }
         _ if session::is_running() => refuse(UNLISTED),
         _ => panic!("this {UNLISTED}"),

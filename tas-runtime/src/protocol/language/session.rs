@@ -12,7 +12,7 @@ use std::rc::Rc;
 use super::script::Script;
 use super::value::Value;
 use crate::local::{Fault, RoundId, guarded, purity};
-use crate::logic::Sum;
+use crate::logic::{Sum, Var};
 
 /// A set of messages or of states, by their numbers.
 pub(crate) type Set = BTreeSet<usize>;
@@ -30,15 +30,24 @@ pub(crate) struct Reading {
     pub must: Set,
 }
 
-/// What a rule can ask. It is answered from real counts, or by trying each possible answer.
+/// Why a world need not answer a question about what it never leaves open.
+const CLOSED: &str = "real counts and rounds are plain numbers";
+
+/// What a rule can ask. It is answered from real counts, or with the counts left open, by trying
+/// each possible answer.
 pub(crate) trait World {
-    fn parameter(&mut self, index: usize) -> Sum;
+    /// The value of a parameter. Those that are left open are the first variables.
+    fn parameter(&self, index: usize) -> Sum {
+        Var::new(index).into()
+    }
 
     /// The round of the process.
     fn round(&self) -> RoundId;
 
     /// The rounds that `for r in ..round` ranges over.
-    fn earlier_rounds(&mut self) -> Vec<RoundId>;
+    fn earlier_rounds(&mut self) -> Vec<RoundId> {
+        (1..self.round().number()).map(RoundId::Number).collect()
+    }
 
     /// The rounds on which `every_earlier_round` tries its condition, or `None` if it is false.
     fn rounds_to_try(&mut self) -> Option<Vec<RoundId>> {
@@ -46,7 +55,7 @@ pub(crate) trait World {
     }
 
     /// The messages on which a pattern is tried. They include all that matter to the answer.
-    fn messages(&mut self, role: usize, round: RoundId) -> Rc<[Value]>;
+    fn messages(&self) -> Rc<[Value]>;
 
     fn received(&mut self, reading: Reading) -> Sum;
 
@@ -55,26 +64,32 @@ pub(crate) trait World {
     /// Picks one of the values of a `for` clause, of which there is at least one.
     fn choose(&mut self, options: usize) -> usize;
 
-    /// The part that knows what real counts do not need, if the counts are not real.
-    fn symbolic(&mut self) -> Option<&mut dyn Symbolic> {
+    /// Whether a sum that is left open is at least 0.
+    fn is_natural(&mut self, _sum: Sum) -> bool {
+        unreachable!("{CLOSED}")
+    }
+
+    /// A sum that is left open, divided and rounded down.
+    fn quotient(&mut self, _dividend: &Sum, _divisor: i64) -> Sum {
+        unreachable!("{CLOSED}")
+    }
+
+    /// Whether one abstract round is earlier than another of its class.
+    fn is_earlier(&mut self, _one: RoundId, _other: RoundId) -> bool {
+        unreachable!("{CLOSED}")
+    }
+
+    /// If rounds may be abstract, the supply of numbers that tell those of one path apart.
+    fn serial(&mut self) -> Option<&mut u32> {
         None
     }
 }
 
-/// The questions that arise only when counts and rounds are left open.
-pub(crate) trait Symbolic {
-    /// Whether `sum` is at least 0.
-    fn is_natural(&mut self, sum: Sum) -> bool;
-
-    /// `dividend / divisor`, rounded down.
-    fn quotient(&mut self, dividend: &Sum, divisor: i64) -> Sum;
-
-    /// The supply of numbers that tell the rounds and patterns of one path apart.
-    fn serial(&mut self) -> &mut u32;
-
-    /// Whether `one` is earlier than `other`, of which only the common class is known.
-    fn is_earlier(&mut self, one: RoundId, other: RoundId) -> bool;
-}
+/// The misuses of counts that only a world can see, which knows what each variable stands for.
+pub(crate) const MIXES_ROUNDS: &str =
+    "compares counts of different rounds, but one comparison speaks of one round";
+pub(crate) const DIVIDES_COUNT: &str =
+    "divides a number of messages or processes; multiply the other side instead";
 
 /// What a rule did besides changing the state.
 #[derive(Debug, Default, PartialEq)]
@@ -121,12 +136,6 @@ pub(super) fn is_running() -> bool {
     SESSION.with_borrow(Option::is_some)
 }
 
-/// Ends the run of a rule that did something wrong. `what` follows the name of the rule.
-pub(crate) fn refuse(what: impl Into<String>) -> ! {
-    // Unlike a panic, this prints nothing.
-    resume_unwind(Box::new(Fault::Misuse(what.into())))
-}
-
 /// The user's code must not be called from within `work`.
 pub(super) fn with<T>(work: impl FnOnce(&mut Session) -> T) -> T {
     SESSION.with_borrow_mut(|session| {
@@ -136,10 +145,6 @@ pub(super) fn with<T>(work: impl FnOnce(&mut Session) -> T) -> T {
 
 pub(super) fn world<T>(ask: impl FnOnce(&mut dyn World) -> T) -> T {
     with(|session| ask(&mut *session.world.borrow_mut()))
-}
-
-pub(super) fn symbolic<T>(ask: impl FnOnce(&mut dyn Symbolic) -> T) -> T {
-    world(|world| ask(world.symbolic().expect("real counts and rounds are plain numbers")))
 }
 
 /// The positions of the values on which `test` may be true, and of those on which it must be,

@@ -1,6 +1,16 @@
 //! A message or a local state, without its type.
 
-use crate::local::{Bounds, Class, Finite, RoundId, filling};
+use itertools::Itertools;
+
+use crate::local::{Bounds, Class, Domain, Finite, RoundId, filling};
+
+impl RoundId {
+    /// The number of a round that is known not to be abstract.
+    pub(crate) fn number(self) -> u64 {
+        let Self::Number(number) = self else { unreachable!("a real round has a number") };
+        number
+    }
+}
 
 /// An abstract round that may compare in any way with another, even with a copy of itself.
 pub(super) const ANY_ROUND: RoundId = RoundId::Class(Class::Before, u32::MAX);
@@ -25,6 +35,22 @@ impl Value {
 
     pub fn get<T: Finite>(&self, bounds: Bounds) -> T {
         T::finite_value(self.code, bounds).finite_rounds(&mut filling(&self.rounds))
+    }
+
+    pub fn show(&self, domain: &Domain) -> String {
+        domain.show_with_rounds(self.code, &self.rounds)
+    }
+
+    /// The values of `domain` in order. One that holds `k` rounds takes each from `rounds(k)`.
+    pub fn all(
+        domain: &Domain,
+        rounds: impl Fn(usize) -> Vec<RoundId>,
+    ) -> impl Iterator<Item = Self> {
+        (0..domain.count).flat_map(move |code| {
+            let places = domain.places_for_rounds(code);
+            let fillings = std::iter::repeat_n(rounds(places), places).multi_cartesian_product();
+            fillings.map(move |rounds| Self { code, rounds })
+        })
     }
 
     /// The same, but no two of its abstract rounds are known to be one round.

@@ -2,7 +2,8 @@
 
 use super::count::Count;
 use super::round::Round;
-use super::session::{self, Reading, Set, refuse};
+use super::script::refuse;
+use super::session::{self, Reading, Set};
 use super::value::Value;
 use crate::local::{Bounds, Finite, RoundId, purity};
 
@@ -40,10 +41,12 @@ pub fn every_earlier_round(condition: impl Fn(Round) -> bool + Sync) -> bool {
     outside_patterns("uses `every_earlier_round`");
     let rounds = session::world(|world| world.rounds_to_try());
     let holds = |round| {
-        let first = session::world(|world| world.symbolic().map(|open| *open.serial()));
+        let first = session::world(|world| world.serial().copied());
         let call = || {
             // An audit repeats the call, which must then ask the very same questions.
-            first.into_iter().for_each(|first| session::symbolic(|open| *open.serial() = first));
+            session::world(|world| {
+                world.serial().zip(first).map(|(serial, first)| *serial = first)
+            });
             purity::keep_call();
             condition(Round(round)).into()
         };
@@ -79,7 +82,7 @@ pub fn all_arrived<M: Finite>(site: Site, pattern: impl Fn(M) -> bool + Sync) ->
 fn read<M: Finite>(site: &Site, round: RoundId, pattern: impl Fn(M) -> bool) -> Reading {
     outside_patterns("counts messages");
     refuse_later(&[round], "reads");
-    let messages = session::world(|world| world.messages(site.role, round));
+    let messages = session::world(|world| world.messages());
     let messages = session::decoded(messages, |message| message.get::<M>(site.bounds));
     let [may, must] = if M::HAS_ROUNDS || site.is_closure {
         session::try_out(&messages, site.is_closure, pattern)

@@ -1,61 +1,31 @@
 //! Turns the atoms of a claim, which are Rust, into conditions on counts.
 
 use std::cell::Cell;
-use std::rc::Rc;
 
 use itertools::Itertools;
 
 use super::cubes::{Tree, cover};
 use super::graph::Graph;
-use super::oracle::Explorer;
-use super::vocabulary::{Cube, Quantity, Test, Vocabulary};
-use crate::local::Program;
-use crate::logic::{Prop, Sum};
+use super::quantity::Quantity;
+use super::view::Wanted;
+use super::vocabulary::{Cube, Test, Vocabulary};
+use crate::logic::Prop;
 use crate::protocol::error::ProtocolError;
-use crate::protocol::language::{Atom, Census, Definition, Measure, Scope, Temporal, Value};
+use crate::protocol::language::{Atom, Measure, Scope, Temporal};
 use crate::verdict::Stop;
 
-struct Explored<'a> {
-    definition: &'a Definition,
-    explorer: &'a Explorer,
-    states: Vec<Rc<[Value]>>,
-    doubt: Cell<bool>,
-}
-
-impl Census for Explored<'_> {
-    fn program(&self, role: usize) -> &Program<()> {
-        &self.definition.roles[role].program
-    }
-
-    fn roles(&self) -> usize {
-        self.states.len()
-    }
-
-    fn states(&self, role: usize) -> Rc<[Value]> {
-        Rc::clone(&self.states[role])
-    }
-
-    fn measure(&self, role: usize, measure: Measure) -> Sum {
-        self.explorer.with_vocabulary(|vocabulary| {
-            let quantity = match measure {
-                Measure::Processes(states) => {
-                    Quantity::Processes { role, states: vocabulary.set_id(states) }
-                }
-                Measure::Sent(messages) => {
-                    Quantity::Sent { role, messages: vocabulary.set_id(messages) }
-                }
-                Measure::Faulty => Quantity::Liars(role),
-                Measure::Crashed => Quantity::Stopped(role),
-                Measure::Behind => Quantity::Behind(role),
-                Measure::Fired(rule) => Quantity::Fired { role, rule },
-                Measure::Inside => Quantity::Inside(role),
-            };
-            vocabulary.sum(quantity)
-        })
-    }
-
-    fn note_doubt(&self) {
-        self.doubt.set(true);
+/// The quantity that stands for a measure of `role`.
+fn quantity(role: usize, measure: Measure, vocabulary: &mut Vocabulary) -> Quantity {
+    match measure {
+        Measure::Processes(states) => {
+            Quantity::Processes { role, states: vocabulary.set_id(states) }
+        }
+        Measure::Sent(messages) => Quantity::Sent { role, messages: vocabulary.set_id(messages) },
+        Measure::Faulty => Quantity::Liars(role),
+        Measure::Crashed => Quantity::Stopped(role),
+        Measure::Behind => Quantity::Behind(role),
+        Measure::Fired(rule) => Quantity::Fired { role, rule },
+        Measure::Inside => Quantity::Inside(role),
     }
 }
 
@@ -63,22 +33,20 @@ impl Graph<'_> {
     /// The formula over the states explored so far. It is `None` if its truth depends on how two
     /// rounds of one class compare, which can happen in an abstract graph only.
     pub fn compile(&mut self, formula: &Temporal<Atom>) -> Result<Option<Temporal<Prop>>, Stop> {
-        let Self { definition, explorer, vocabulary, budget, states, .. } = self;
-        let states = states.iter().map(|states| states.iter().cloned().collect()).collect();
-        let census = Explored { definition, explorer, states, doubt: Cell::new(false) };
+        let Self { definition, explorer, vocabulary, states, .. } = self;
+        let states = states.iter().map(|states| states.iter().cloned().collect());
+        let roles = &definition.roles.iter().map(|role| &role.program).zip(states).collect_vec();
+        let measure = &|role, measure| explorer.number(|words| quantity(role, measure, words));
+        let scope = Scope { roles, measure, doubt: &Cell::new(false), asks_for_value: false };
         let compiled = formula.try_map(&mut |atom| -> Result<Prop, Stop> {
-            let paths =
-                explorer.paths(vocabulary, budget, || Ok((atom.code)(&Scope::new(&census))))?;
-            let paths = paths
+            let paths = explorer
+                .paths(vocabulary, || Ok((atom.code)(&scope)))?
                 .map_err(|fault| ProtocolError::Evaluation { what: "the claim".into(), fault })?;
             let (paths, truths): (Vec<_>, Vec<_>) =
                 paths.into_iter().map(|path| (path.literals, path.result)).unzip();
-            if paths
-                .iter()
-                .flatten()
-                .any(|&literal| !matches!(vocabulary.test(literal), Test::Natural(_)))
-            {
-                census.note_doubt();
+            let is_count = |&literal: &_| matches!(vocabulary.test(literal), Test::Natural(_));
+            if !paths.iter().flatten().all(is_count) {
+                scope.doubt.set(true);
             }
             let (tree, lies) =
                 (Tree { paths, shared: 0 }, truths.iter().map(|truth| !truth).collect_vec());
@@ -89,16 +57,18 @@ impl Graph<'_> {
                 false => !disjunction(&fails, vocabulary),
             })
         })?;
-        Ok((!census.doubt.get()).then_some(compiled))
+        Ok((!scope.doubt.get()).then_some(compiled))
+    }
+
+    /// The same for both parts of a question.
+    pub fn compile_question(&mut self, wanted: &Wanted<Atom>) -> Result<Option<Wanted>, Stop> {
+        let (start, body) = (self.compile(&wanted.start)?, self.compile(&wanted.body)?);
+        Ok(start.zip(body).map(|(start, body)| Wanted { start, body }))
     }
 }
 
 fn disjunction(cubes: &[Cube], vocabulary: &Vocabulary) -> Prop {
-    let literals = |cube: &Cube| {
-        Prop::all(
-            cube.iter().filter_map(|&literal| vocabulary.comparison(literal)).map(Prop::natural),
-        )
-    };
+    let literals = |cube| Prop::all(vocabulary.comparisons(cube).into_iter().map(Prop::natural));
     Prop::any(cubes.iter().map(literals))
 }
 
@@ -106,7 +76,7 @@ impl Temporal<Prop> {
     /// Its truth in a run that stays in one configuration for ever.
     pub(crate) fn at_rest(&self) -> Prop {
         match self {
-            Self::Atom(prop) => prop.clone(),
+            Self::Atom(_, prop) => prop.clone(),
             Self::Not(part) => !part.at_rest(),
             Self::Any(parts) => Prop::any(parts.iter().map(Self::at_rest)),
             Self::Implies(premise, _, conclusion) => {
@@ -126,17 +96,21 @@ impl Temporal<Prop> {
         }
     }
 
-    /// Each atom, and whether it stands inside an `always` or an `eventually`.
-    pub(crate) fn atoms(&self) -> Vec<(&Prop, bool)> {
-        let temporal = matches!(self, Self::Always(_) | Self::Eventually(_));
+    /// Its atoms, from left to right.
+    pub(crate) fn atoms(&self) -> Vec<&Prop> {
         match self {
-            Self::Atom(prop) => vec![(prop, false)],
-            _ => self
-                .parts()
-                .into_iter()
-                .flat_map(Self::atoms)
-                .map(|(prop, inside)| (prop, inside || temporal))
-                .collect(),
+            Self::Atom(_, prop) => vec![prop],
+            _ => self.parts().into_iter().flat_map(Self::atoms).collect(),
+        }
+    }
+
+    /// Those that stand inside an `always` or an `eventually`, or else those that do not.
+    pub(super) fn atoms_where(&self, inside: bool) -> Vec<&Prop> {
+        match self {
+            Self::Always(_) | Self::Eventually(_) if inside => self.atoms(),
+            Self::Atom(_, prop) if !inside => vec![prop],
+            Self::Always(_) | Self::Eventually(_) => Vec::new(),
+            _ => self.parts().into_iter().flat_map(|part| part.atoms_where(inside)).collect(),
         }
     }
 }

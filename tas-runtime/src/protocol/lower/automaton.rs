@@ -4,22 +4,29 @@
 //! shut the earlier rounds run, while it is ajar nobody moves, and once it is open the round runs.
 //! That loses no behaviour of the round, because every run can be sorted by round.
 
-use std::convert::Infallible;
-use std::rc::Rc;
+use std::iter::repeat;
 
-use itertools::Itertools;
-use rustc_hash::FxHashMap;
+use itertools::{Itertools, chain};
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::Graph;
 use super::names::Names;
+use super::quantity::Quantity;
 use super::shrink::{Arrow, Shrunk};
 use super::stage::Stage;
 use super::terms::{Terms, temporal};
 use super::view::{View, Wanted, variables};
-use super::vocabulary::Quantity;
-use crate::logic::{Prop, Sum, Var};
+use crate::logic::{Prop, Var};
 use crate::model::{Builder, Expression, Formula, Linear, Location, Position, Rule, Shared};
-use crate::protocol::language::Temporal;
+
+/// What an automaton needs for its runs to be fair. It is empty if they need not be.
+#[derive(Default)]
+pub(super) struct Fairness {
+    /// When a process may stay in each location for ever, as an index into [`Graph::rests`].
+    pub rests: FxHashMap<usize, usize>,
+    /// The locations that lie on a cycle.
+    pub cyclic: FxHashSet<usize>,
+}
 
 pub(super) struct Lowering<'a, 'b> {
     graph: &'a mut Graph<'b>,
@@ -41,7 +48,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
         graph: &'a mut Graph<'b>,
         view: View,
         shrunk: Shrunk,
-        counters: &[Var],
+        raised: &[Var],
         liars: &[Prop],
     ) -> Self {
         let environment = &graph.definition.environment;
@@ -62,7 +69,7 @@ impl<'a, 'b> Lowering<'a, 'b> {
         });
         let own = (0..environment.parameters.len()).map(Var::new);
         let parameters =
-            own.chain(faulty).chain(counters.iter().copied().filter(is_past)).collect_vec();
+            own.chain(faulty).chain(raised.iter().copied().filter(is_past)).collect_vec();
         for &var in &parameters {
             terms.define(var, builder.parameter(names.quantity(graph, var)).into());
         }
@@ -77,24 +84,14 @@ impl<'a, 'b> Lowering<'a, 'b> {
                 builder.location(name)
             };
         }
-        let mut shared = FxHashMap::default();
-        for &var in counters.iter().filter(|var| !is_past(var)) {
-            shared.insert(var, builder.shared(names.quantity(graph, var)));
-            terms.define(var, shared[&var].into());
+        let mut counters = FxHashMap::default();
+        for &var in raised.iter().filter(|var| !is_past(var)) {
+            counters.insert(var, builder.shared(names.quantity(graph, var)));
+            terms.define(var, counters[&var].into());
         }
         let gate = matches!(view, View::Round(2..)).then(|| builder.shared(names.fresh("gate")));
-        Self {
-            graph,
-            view,
-            shrunk,
-            builder,
-            terms,
-            parameters,
-            counters: shared,
-            behind: FxHashMap::default(),
-            gate,
-            names,
-        }
+        let behind = FxHashMap::default();
+        Self { graph, view, shrunk, builder, terms, parameters, counters, behind, gate, names }
     }
 
     /// The number of processes in the blocks whose first location satisfies `test`.
@@ -105,8 +102,8 @@ impl<'a, 'b> Lowering<'a, 'b> {
     /// Says how many processes each role starts with.
     pub fn add_starts(&mut self) {
         for (role, stage) in (0..self.graph.sizes.len()).cartesian_product(self.view.stages()) {
-            let size = self.graph.sizes[role].clone();
-            if !size.is_fresh && stage != self.view.stages()[0] {
+            let is_fresh = self.graph.sizes[role].is_fresh;
+            if !is_fresh && stage != self.view.stages()[0] {
                 continue;
             }
             let graph = &*self.graph;
@@ -116,26 +113,22 @@ impl<'a, 'b> Lowering<'a, 'b> {
             };
             let mut present =
                 self.total(|location| is_own(location) && graph.is_start(self.view, location));
-            let vocabulary = &mut self.graph.vocabulary;
-            let honest = self.terms.linear(&size.honest(role, stage, vocabulary));
-            if self.view == View::AnyRound && !size.is_fresh {
-                let crashed = self.terms.linear(&size.crashed_before(role, stage, vocabulary));
+            let honest = self.terms.linear(&self.graph.honest(role, stage));
+            if self.view == View::AnyRound && !is_fresh {
+                let crashed = self.terms.linear(&self.graph.crashed_before(role, stage));
                 let behind = self.builder.parameter(self.names.fresh("behind"));
                 self.builder
-                    .assume((&crashed).at_most(self.terms.linear(&size.crash.unwrap_or_default())));
+                    .assume((&crashed).at_most(self.terms.linear(&self.graph.most_crashes(role))));
                 self.builder.assume((behind + &crashed).at_most(&honest));
                 self.behind.insert(role, behind.into());
                 present = present + behind + crashed;
             }
             self.builder.init(present.equals(honest));
         }
-        let origins = self.shrunk.members.iter().enumerate().flat_map(|(origin, members)| {
-            self.graph.details[members[0]]
-                .copies
-                .iter()
-                .map(move |&copy| (copy, Location::new(origin)))
+        let origins = self.shrunk.firsts().flat_map(|(origin, first)| {
+            let copies = self.graph.details[first].copies.iter();
+            copies.filter_map(|&copy| self.shrunk.block[copy]).zip(repeat(Location::new(origin)))
         });
-        let origins = origins.filter_map(|(copy, origin)| Some((self.shrunk.block[copy]?, origin)));
         for (copy, origins) in origins.into_group_map().into_iter().sorted() {
             self.builder.init(Location::new(copy).equals(origins.into_iter().sum::<Linear>()));
         }
@@ -143,58 +136,39 @@ impl<'a, 'b> Lowering<'a, 'b> {
 
     /// That one more process of the role may crash in `stage`.
     fn may_crash(&mut self, role: usize, stage: Stage) -> Formula {
-        let (size, vocabulary) = (&self.graph.sizes[role], &mut self.graph.vocabulary);
-        let last = if size.is_fresh { stage } else { self.view.last() };
-        let crashed: Sum =
-            size.crashed_before(role, last, vocabulary) + size.crashed_in(role, last, vocabulary);
-        self.terms
-            .linear(&crashed)
-            .below(self.terms.linear(&size.crash.clone().unwrap_or_default()))
+        let last = if self.graph.sizes[role].is_fresh { stage } else { self.view.last() };
+        let crashed = self.terms.linear(&self.graph.crashed_by(role, last));
+        crashed.below(self.terms.linear(&self.graph.most_crashes(role)))
     }
 
-    pub fn add_rules(
-        &mut self,
-        rests: &FxHashMap<usize, Rc<Prop>>,
-        cyclic: &[usize],
-    ) -> Vec<Arrow> {
-        let moving = self
-            .shrunk
-            .arrows
-            .iter()
-            .filter(|(arrow, _)| arrow.from != arrow.to || arrow.raises != 0);
-        let moving = moving.map(|(&arrow, edges)| (arrow, edges[0])).collect_vec();
+    pub fn add_rules(&mut self, fairness: &Fairness) -> Vec<Arrow> {
+        let moving =
+            self.shrunk.arrows.keys().copied().filter(|arrow| !arrow.is_idle()).collect_vec();
         let mut guards = FxHashMap::default();
-        for &(arrow, edge) in &moving {
-            let edge = self.graph.edges[edge].clone();
-            let (role, stage) =
-                (self.graph.locations[edge.from].role, self.graph.locations[edge.from].stage);
-            let guard = guards
-                .entry((arrow.guard, stage, edge.crashes.then_some(role)))
-                .or_insert_with(|| {
-                    let crash = edge.crashes.then(|| self.may_crash(role, stage));
-                    let gate = self.gate.map(|gate| {
-                        if stage == self.view.last() { gate.at_least(2) } else { gate.below(1) }
-                    });
-                    Formula::all(
-                        [self.terms.formula(&self.graph.guards[arrow.guard].now)]
-                            .into_iter()
-                            .chain(crash)
-                            .chain(gate),
-                    )
+        for arrow in &moving {
+            let edge = self.graph.edges[self.shrunk.arrows[arrow][0]].clone();
+            let super::graph::Location { role, stage, .. } = self.graph.locations[edge.from];
+            let key = (arrow.guard, stage, edge.crashes.then_some(role));
+            let guard = guards.entry(key).or_insert_with(|| {
+                let crash = edge.crashes.then(|| self.may_crash(role, stage));
+                let gate = self.gate.map(|gate| {
+                    if stage == self.view.last() { gate.at_least(2) } else { gate.below(1) }
                 });
+                let counts = self.terms.formula(&self.graph.guards[arrow.guard].now);
+                Formula::all(chain!([counts], crash, gate))
+            });
             let mut rule =
                 Rule::new(Location::new(arrow.from), Location::new(arrow.to)).when(guard.clone());
-            rule = self.shrunk.raises[arrow.raises]
-                .iter()
-                .fold(rule, |rule, counter| rule.increment(self.counters[counter]));
-            if !edge.crashes && cyclic.binary_search(&edge.from).is_ok() {
-                rule = rule.must_if(self.terms.formula(&!Prop::clone(&rests[&edge.from])));
+            for counter in &self.shrunk.raises[arrow.raises] {
+                rule = rule.increment(self.counters[counter]);
             }
-            let own =
-                edge.rule.map(|(rule, _)| &self.graph.definition.roles[role].program.rules[rule]);
-            if let Some((file, Ok(line))) = own
-                .and_then(|own| own.position.rsplit_once(':'))
-                .map(|(file, line)| (file, line.parse()))
+            if !edge.crashes && fairness.cyclic.contains(&edge.from) {
+                let rest = self.graph.rests[fairness.rests[&edge.from]].clone();
+                rule = rule.must_if(self.terms.formula(&!rest));
+            }
+            let own = edge.rule.map(|(rule, _)| &self.graph.role(role).program.rules[rule]);
+            if let Some((file, line)) = own.and_then(|rule| rule.position.rsplit_once(':'))
+                && let Ok(line) = line.parse()
             {
                 rule = rule.at(Position { file: file.into(), line });
             }
@@ -213,16 +187,16 @@ impl<'a, 'b> Lowering<'a, 'b> {
                 self.builder.rule(Rule::new(from, to).increment(gate).must_if(Formula::TRUE));
             }
         }
-        moving.into_iter().map(|(arrow, _)| arrow).collect()
+        moving
     }
 
     /// A location on no cycle is in the end either empty, or one where a process may rest.
-    pub fn add_fairness(&mut self, rests: &FxHashMap<usize, Rc<Prop>>, cyclic: &[usize]) {
-        let firsts = self.shrunk.members.iter().map(|members| members[0]).enumerate();
-        let firsts = firsts.filter(|(_, first)| cyclic.binary_search(first).is_err());
+    pub fn add_fairness(&mut self, Fairness { rests, cyclic }: &Fairness) {
+        let firsts = self.shrunk.firsts().filter(|(_, first)| !cyclic.contains(first));
         let mut groups = indexmap::IndexMap::<&Prop, Vec<Location>>::new();
-        for (block, rest) in firsts.filter_map(|(block, first)| Some((block, rests.get(&first)?))) {
-            groups.entry(rest).or_default().push(Location::new(block));
+        for (block, &rest) in firsts.filter_map(|(block, first)| Some((block, rests.get(&first)?)))
+        {
+            groups.entry(&self.graph.rests[rest]).or_default().push(Location::new(block));
         }
         for (rest, blocks) in groups.into_iter().filter(|(rest, _)| !rest.is(true)) {
             let empty = blocks.into_iter().sum::<Linear>().equals(0);
@@ -250,12 +224,11 @@ impl<'a, 'b> Lowering<'a, 'b> {
     }
 
     pub fn formula(&mut self, Wanted { start, body }: &Wanted) -> Formula {
-        let start = self.condition(start, true);
-        let Ok(body): Result<Temporal<Formula>, Infallible> =
-            body.try_map(&mut |atom| Ok(self.condition(atom, false)));
+        let start = self.condition(&start.at_rest(), true);
+        let body = temporal(body, &mut |atom| self.condition(atom, false));
         match self.gate {
-            Some(gate) => start & (gate.equals(1) & temporal(&body)).eventually(),
-            None => start & temporal(&body),
+            Some(gate) => start & (gate.equals(1) & body).eventually(),
+            None => start & body,
         }
     }
 }

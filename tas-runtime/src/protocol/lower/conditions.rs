@@ -5,31 +5,14 @@ use rustc_hash::FxHashMap;
 
 use super::cubes::is_within;
 use super::eliminate::{Heard, eliminate};
-use super::senders::{Sending, Size, Source};
+use super::graph::{Graph, Guard, Place, Source};
+use super::quantity::Pattern;
 use super::stage::Stage;
-use super::vocabulary::{Cube, Literal, Pattern, Test, Vocabulary};
+use super::vocabulary::{Cube, Literal, Test};
 use crate::local::{Class, RoundId};
 use crate::logic::{Prop, Sum};
 use crate::protocol::language::Set;
-
-/// The most cases into which the condition for resting is split. Past that a process may rest.
-const MOST_CASES: usize = 1 << 12;
-
-/// When an edge may be taken.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Guard {
-    pub now: Prop,
-    /// In an abstract stage: each of these held at the end of some round of its class.
-    pub earlier: Vec<(Class, Prop)>,
-}
-
-/// What is needed to turn the conditions of a process in `stage` into conditions on counters.
-pub(super) struct Conditions<'a> {
-    pub stage: Stage,
-    pub sizes: &'a [Size],
-    pub sendings: &'a FxHashMap<(usize, Stage), Sending>,
-    pub vocabulary: &'a mut Vocabulary,
-}
+use crate::protocol::tuning::MOST_CASES;
 
 /// The class of `round`, if it is an earlier round of which only that is known.
 fn earlier_class(round: RoundId) -> Option<Class> {
@@ -39,16 +22,16 @@ fn earlier_class(round: RoundId) -> Option<Class> {
     }
 }
 
-impl<'a> Conditions<'a> {
-    fn source(&self, pattern: Pattern) -> Source<'a> {
-        let stage = match pattern.round {
-            RoundId::Number(number) => Stage::Round(number),
-            round => earlier_class(round).map_or(self.stage, Stage::of),
-        };
-        let role = pattern.role;
-        Source { role, stage, size: &self.sizes[role], sending: &self.sendings[&(role, stage)] }
-    }
+/// Whose messages `pattern` counts, for a process in `stage`.
+fn source(stage: Stage, pattern: Pattern) -> Source {
+    let stage = match pattern.round {
+        RoundId::Number(number) => Stage::Round(number),
+        round => earlier_class(round).map_or(stage, Stage::of),
+    };
+    (pattern.role, stage)
+}
 
+impl Graph<'_> {
     /// The messages that may match and those that do, as they looked in the round of their sending.
     fn messages(&self, pattern: Pattern) -> [Set; 2] {
         let [may, must] = [pattern.may, pattern.must].map(|set| self.vocabulary.set(set));
@@ -66,67 +49,55 @@ impl<'a> Conditions<'a> {
         then
     }
 
-    /// That some inbox satisfies `sums`, which are of one round, when `arrived` says what must be
-    /// in it of each source.
-    fn satisfiable(&mut self, sums: &[Sum], arrived: impl Fn(&Self, Pattern) -> Set) -> Vec<Sum> {
-        let counts =
-            sums.iter().flat_map(|sum| self.vocabulary.received(sum)).unique_by(|term| term.0);
-        let heard = counts.map(|(count, _, pattern)| {
-            let [may, must] = self.messages(pattern);
-            Heard {
-                count,
-                source: self.source(pattern),
-                may,
-                must,
-                arrived: arrived(self, pattern),
-            }
-        });
-        let heard = heard.collect_vec();
-        eliminate(sums, &heard, self.vocabulary)
-    }
-
-    fn missing(&mut self, pattern: Pattern) -> Sum {
-        let messages = self.vocabulary.set(pattern.may).clone();
-        self.source(pattern).missing(&messages, self.vocabulary)
-    }
-
-    /// The comparisons among `literals`, by the round whose messages they count.
-    fn by_round(
-        &self,
-        literals: impl Iterator<Item = Literal>,
+    /// That some inbox of a process in `stage` satisfies `sums`, as one condition for each round
+    /// that they count. `arrived` are the patterns whose messages must all be in it.
+    fn satisfiable(
+        &mut self,
+        stage: Stage,
+        sums: Vec<Sum>,
+        arrived: impl Fn(Pattern) -> Vec<Pattern>,
     ) -> Vec<(Option<RoundId>, Vec<Sum>)> {
-        let sums = literals.filter_map(|literal| self.vocabulary.comparison(literal));
         let round = |sum: &Sum| self.vocabulary.received(sum).next().map(|term| term.2.round);
-        sums.into_group_map_by(round).into_iter().sorted().collect()
+        let mut rounds =
+            sums.into_iter().into_group_map_by(round).into_iter().sorted().collect_vec();
+        for (_, sums) in &mut rounds {
+            let counts = sums.iter().flat_map(|sum| self.vocabulary.received(sum));
+            let heard = counts.unique_by(|term| term.0).map(|(count, _, pattern)| {
+                let ([may, must], whole) = (self.messages(pattern), arrived(pattern));
+                let arrived = whole.iter().flat_map(|all| self.vocabulary.set(all.must)).copied();
+                Heard {
+                    count,
+                    source: source(stage, pattern),
+                    may,
+                    must,
+                    arrived: arrived.collect(),
+                }
+            });
+            *sums = eliminate(sums, &heard.collect_vec(), self);
+        }
+        rounds
     }
 
-    /// The patterns that `cube` says have all arrived.
-    fn awaited(&self, cube: &[Literal]) -> Vec<Pattern> {
-        let pattern = |literal: &Literal| match self.vocabulary.test(*literal) {
-            Test::AllArrived(pattern, _) if literal.is_true() => Some(*pattern),
-            _ => None,
-        };
-        cube.iter().filter_map(pattern).collect()
+    fn missing(&mut self, stage: Stage, pattern: Pattern) -> Sum {
+        self.missing_senders(source(stage, pattern), &self.vocabulary.set(pattern.may).clone())
     }
 
     /// When a process that remembers `known` of its inbox can satisfy `cube`.
-    pub fn guard(&mut self, cube: &[Literal], known: &[Literal]) -> Guard {
-        let mut awaited = self.awaited(known);
+    pub(super) fn guard(&mut self, stage: Stage, cube: &[Literal], known: &[Literal]) -> Guard {
+        let mut awaited = self.vocabulary.awaited(known.iter().copied());
         awaited.retain(|&pattern| {
-            self.source(pattern)
-                .sending
-                .is_sent_at_once(self.vocabulary.set(pattern.may), self.vocabulary)
+            let sending = &self.sendings[&source(stage, pattern)];
+            sending.is_sent_at_once(self.vocabulary.set(pattern.may), &self.vocabulary)
         });
-        awaited.extend(self.awaited(cube));
-        let arrived = |this: &Self, pattern: Pattern| {
-            let same =
-                awaited.iter().filter(|all| (all.role, all.round) == (pattern.role, pattern.round));
-            same.flat_map(|all| this.vocabulary.set(all.must)).copied().collect()
+        awaited.extend(self.vocabulary.awaited(cube.iter().copied()));
+        let arrived = |pattern: Pattern| {
+            let is_same = |all: &Pattern| (all.role, all.round) == (pattern.role, pattern.round);
+            awaited.iter().copied().filter(is_same).collect()
         };
-        let mut now = awaited.iter().map(|&pattern| self.missing(pattern)).collect_vec();
+        let mut now = awaited.iter().map(|&pattern| self.missing(stage, pattern)).collect_vec();
         let (settled, mut earlier) = (now.clone(), Vec::new());
-        for (round, sums) in self.by_round(cube.iter().chain(known).copied()) {
-            let sums = self.satisfiable(&sums, arrived);
+        let sums = self.vocabulary.comparisons(cube.iter().chain(known));
+        for (round, sums) in self.satisfiable(stage, sums, arrived) {
             match round.and_then(earlier_class) {
                 Some(class) => earlier.push((class, conjunction(sums))),
                 None => now.extend(sums.into_iter().map(|sum| self.opening(sum, &settled))),
@@ -147,44 +118,44 @@ impl<'a> Conditions<'a> {
         })
     }
 
+    /// When a process may stay in `location` for ever, as an index into [`Graph::rests`].
+    pub(super) fn rest(&mut self, location: usize) -> usize {
+        let own = &self.locations[location];
+        let Place::Inside { known, .. } = &own.place else {
+            return self.rests.insert_full(Prop::TRUE).0;
+        };
+        let key = (own.stage, self.details[location].duties, known.clone());
+        if let Some(&rest) = self.rest_of.get(&key) {
+            return rest;
+        }
+        let rest = self.avoids(key.0, &self.duties[key.1].clone(), &key.2);
+        *self.rest_of.entry(key).or_insert(self.rests.insert_full(rest).0)
+    }
+
     /// When a process that remembers `known` can satisfy none of `cubes`, although all that must
     /// arrive has arrived.
-    pub fn rest(&mut self, cubes: &[Cube], known: &[Literal]) -> Prop {
+    fn avoids(&mut self, stage: Stage, cubes: &[Cube], known: &[Literal]) -> Prop {
+        let vocabulary = &self.vocabulary;
         // A literal about abstract rounds may be false when it looks true, so it forces no step.
-        let sure = cubes
-            .iter()
-            .filter(|cube| cube.iter().all(|&literal| self.vocabulary.is_definite(literal)));
-        let sure = sure.sorted_by_key(|cube| cube.len()).collect_vec();
-        let least = sure
-            .iter()
-            .enumerate()
-            .filter(|(at, cube)| !sure[..*at].iter().any(|part| is_within(part, cube)));
-        let escapes = least.map(|(_, cube)| cube.iter().map(|&literal| !literal).collect_vec());
-        let remembered =
-            known.iter().filter(|&&literal| self.vocabulary.comparison(literal).is_some());
+        let is_sure = |cube: &&Cube| cube.iter().all(|&literal| vocabulary.is_definite(literal));
+        let mut least = Vec::<&Cube>::new();
+        for cube in cubes.iter().filter(is_sure).sorted_by_key(|cube| cube.len()) {
+            least.extend((!least.iter().any(|part| is_within(part, cube))).then_some(cube));
+        }
+        let escapes = least.iter().map(|cube| cube.iter().map(|&literal| !literal).collect_vec());
+        let remembered = known.iter().filter(|&&literal| vocabulary.comparison(literal).is_some());
         let clauses = escapes.chain(remembered.map(|&literal| vec![literal])).collect_vec();
 
         // A count that only has to be small, whatever the others are, takes its least value.
-        let sums = clauses
-            .iter()
-            .flatten()
-            .filter_map(|&literal| self.vocabulary.comparison(literal))
-            .collect_vec();
-        let counts =
-            sums.iter().flat_map(|sum| self.vocabulary.received(sum)).unique().collect_vec();
+        let sums = vocabulary.comparisons(clauses.iter().flatten());
+        let counts = sums.iter().flat_map(|sum| vocabulary.received(sum)).unique().collect_vec();
         let is_tied = |pattern| {
-            counts.iter().any(|other| other.1 > 0 && self.vocabulary.overlap(pattern, other.2))
+            counts.iter().any(|other| other.1 > 0 && vocabulary.overlap(pattern, other.2))
         };
-        let free = counts
-            .iter()
-            .filter(|term| !is_tied(term.2))
-            .map(|term| (term.0, term.2))
-            .unique()
-            .collect_vec();
         let mut least = FxHashMap::default();
-        for (count, pattern) in free {
+        for &(count, _, pattern) in counts.iter().filter(|term| !is_tied(term.2)).collect_vec() {
             let messages = self.vocabulary.set(pattern.must).clone();
-            least.insert(count, self.source(pattern).sure(&messages, self.vocabulary) - count);
+            least.insert(count, self.sure_senders(source(stage, pattern), &messages) - count);
         }
 
         let (mut settled, mut open) = (Vec::new(), Vec::new());
@@ -192,8 +163,10 @@ impl<'a> Conditions<'a> {
             let mut split = Clause { settled: Prop::FALSE, open: Vec::new() };
             for &literal in clause {
                 let sum = match *self.vocabulary.test(literal) {
-                    Test::AllArrived(pattern, _) if literal.is_true() => self.missing(pattern),
-                    Test::AllArrived(pattern, _) => self.missing(pattern).opposite(),
+                    Test::AllArrived(pattern, _) if literal.is_true() => {
+                        self.missing(stage, pattern)
+                    }
+                    Test::AllArrived(pattern, _) => self.missing(stage, pattern).opposite(),
                     _ => self.vocabulary.comparison(literal).unwrap_or_default(),
                 };
                 let changes =
@@ -206,38 +179,35 @@ impl<'a> Conditions<'a> {
             if split.open.is_empty() { settled.push(split.settled) } else { open.push(split) }
         }
         let mut effort = MOST_CASES;
-        Prop::all(settled.into_iter().unique()) & self.cases(&open, &mut Vec::new(), &mut effort)
+        Prop::all(settled.into_iter().unique()) & self.cases(stage, &open, &[], &mut effort)
     }
 
     /// That a complete inbox satisfies all of `chosen` and one literal of each clause.
-    fn cases(&mut self, clauses: &[Clause], chosen: &mut Vec<Sum>, effort: &mut usize) -> Prop {
+    fn cases(
+        &mut self,
+        stage: Stage,
+        clauses: &[Clause],
+        chosen: &[Sum],
+        effort: &mut usize,
+    ) -> Prop {
         if *effort == 0 {
             return Prop::TRUE;
         }
         let Some((clause, others)) = clauses.split_first() else {
             *effort -= 1;
-            let round = |sum: &Sum| self.vocabulary.received(sum).next().map(|term| term.2.round);
-            let rounds =
-                chosen.iter().cloned().into_group_map_by(round).into_iter().sorted().collect_vec();
-            let everything =
-                |this: &Self, pattern: Pattern| this.vocabulary.set(pattern.must).clone();
-            return conjunction(
-                rounds.iter().flat_map(|round| self.satisfiable(&round.1, everything)).collect(),
-            );
+            let rounds = self.satisfiable(stage, chosen.to_vec(), |pattern| vec![pattern]);
+            return conjunction(rounds.into_iter().flat_map(|(_, sums)| sums).collect());
         };
         if clause.open.iter().any(|sum| chosen.contains(sum)) {
-            return self.cases(others, chosen, effort);
+            return self.cases(stage, others, chosen, effort);
         }
         let mut options = Vec::new();
         if !clause.settled.is(false) {
-            options.push(clause.settled.clone() & self.cases(others, chosen, effort));
+            options.push(clause.settled.clone() & self.cases(stage, others, chosen, effort));
         }
-        for sum in &clause.open {
-            if !chosen.contains(&sum.opposite()) {
-                chosen.push(sum.clone());
-                options.push(self.cases(others, chosen, effort));
-                chosen.pop();
-            }
+        for sum in clause.open.iter().filter(|sum| !chosen.contains(&sum.opposite())) {
+            let more = [chosen, std::slice::from_ref(sum)].concat();
+            options.push(self.cases(stage, others, &more, effort));
         }
         Prop::any(options.into_iter().unique())
     }

@@ -32,10 +32,8 @@ impl Covers {
 
     /// Cubes whose disjunction holds on exactly the `wanted` paths of a tree.
     pub fn of(&mut self, tree: usize, wanted: Vec<bool>, vocabulary: &Vocabulary) -> Rc<[Cube]> {
-        let entry = self.known.entry((tree, wanted));
-        Rc::clone(
-            entry.or_insert_with_key(|key| cover(&self.trees[tree], &key.1, vocabulary).into()),
-        )
+        let work_out = |key: &(_, Vec<_>)| cover(&self.trees[tree], &key.1, vocabulary).into();
+        Rc::clone(self.known.entry((tree, wanted)).or_insert_with_key(work_out))
     }
 }
 
@@ -50,10 +48,8 @@ pub(super) fn cover(tree: &Tree, wanted: &[bool], vocabulary: &Vocabulary) -> Ve
         if cubes.iter().any(|known| is_within(known, &cube)) {
             continue;
         }
-        for &literal in path[tree.shared..]
-            .iter()
-            .sorted_by_key(|&&literal| !is_upper_bound(literal, vocabulary))
-        {
+        let lasts = |literal: &&Literal| !is_upper_bound(**literal, vocabulary);
+        for &literal in path[tree.shared..].iter().sorted_by_key(lasts) {
             let contradicts = |other: &Cube| {
                 cube.iter().any(|&kept| kept != literal && other.binary_search(&!kept).is_ok())
             };

@@ -6,21 +6,16 @@
 
 use itertools::Itertools;
 
-use super::senders::Source;
+use super::graph::{Graph, Source};
 use super::vocabulary::Vocabulary;
 use crate::logic::{Prop, Sum, Var};
 use crate::protocol::language::Set;
-
-/// With up to so many related patterns, every subset of them gives a bound. Past that, only each
-/// one alone and all together do.
-const MOST_RELATED: usize = 8;
-/// Past so many constraints the rest are dropped, which only weakens the result.
-const MOST_CONSTRAINTS: usize = 4096;
+use crate::protocol::tuning::{MOST_CONSTRAINTS, MOST_RELATED};
 
 /// One number of received messages in the condition.
-pub(super) struct Heard<'a> {
+pub(super) struct Heard {
     pub count: Var,
-    pub source: Source<'a>,
+    pub source: Source,
     /// The messages that may match, and those that do.
     pub may: Set,
     pub must: Set,
@@ -28,39 +23,23 @@ pub(super) struct Heard<'a> {
     pub arrived: Set,
 }
 
-/// Whether the condition wants a count to be large, and whether it wants it to be small.
-fn wishes(count: Var, sums: &[Sum]) -> (bool, bool) {
-    let signs = || sums.iter().map(|sum| sum.coefficient(count));
-    (signs().any(|factor| factor > 0), signs().any(|factor| factor < 0))
-}
-
 /// That some inbox makes each of `sums` at least 0. All of `heard` are of one round.
-pub(super) fn eliminate(
-    sums: &[Sum],
-    heard: &[Heard<'_>],
-    vocabulary: &mut Vocabulary,
-) -> Vec<Sum> {
-    let mut constraints = sums.iter().map(|sum| with_unit_bound(sum, vocabulary)).collect_vec();
+pub(super) fn eliminate(sums: &[Sum], heard: &[Heard], graph: &mut Graph<'_>) -> Vec<Sum> {
+    let mut constraints =
+        sums.iter().map(|sum| with_unit_bound(sum, &mut graph.vocabulary)).collect_vec();
+    // Whether the condition wants a count to be large, or with the sign -1 to be small.
+    let wants = |sign, one: &Heard| sums.iter().any(|sum| sum.coefficient(one.count) * sign > 0);
     for one in heard {
-        let peers = heard
-            .iter()
-            .filter(|other| other.count != one.count && other.source.role == one.source.role);
-        let (large, small) = wishes(one.count, sums);
-        if large {
-            let capped = peers
-                .clone()
-                .filter(|other| wishes(other.count, sums).1 && !other.must.is_disjoint(&one.may));
-            constraints.extend(
-                subsets(capped.collect()).map(|parts| upper_bound(one, &parts, vocabulary)),
-            );
+        let is_peer = |other: &&Heard| other.count != one.count && other.source.0 == one.source.0;
+        let peers = |sign| heard.iter().filter(is_peer).filter(move |other| wants(sign, other));
+        if wants(1, one) {
+            let capped = subsets(peers(-1).filter(|other| !other.must.is_disjoint(&one.may)));
+            constraints.extend(capped.iter().map(|parts| upper_bound(one, parts, graph)));
         }
-        if small {
-            let inside =
-                |other: &&Heard<'_>| other.may == other.must && other.may.is_subset(&one.must);
-            let raised = peers.filter(|other| wishes(other.count, sums).0).filter(inside);
-            constraints.extend(
-                subsets(raised.collect()).filter_map(|parts| lower_bound(one, &parts, vocabulary)),
-            );
+        if wants(-1, one) {
+            let inside = |other: &&Heard| other.may == other.must && other.may.is_subset(&one.must);
+            let raised = subsets(peers(1).filter(inside));
+            constraints.extend(raised.iter().filter_map(|parts| lower_bound(one, parts, graph)));
         }
     }
     let mut counts = heard.iter().map(|one| one.count).collect_vec();
@@ -72,15 +51,10 @@ pub(super) fn eliminate(
     tightest(constraints)
 }
 
-fn subsets<T: Copy>(all: Vec<T>) -> impl Iterator<Item = Vec<T>> {
-    match all.len() {
-        ..=MOST_RELATED => all.into_iter().powerset().collect_vec().into_iter(),
-        _ => all
-            .iter()
-            .map(|&one| vec![one])
-            .chain([Vec::new(), all.clone()])
-            .collect_vec()
-            .into_iter(),
+fn subsets<T: Copy>(all: impl Iterator<Item = T>) -> Vec<Vec<T>> {
+    match all.collect_vec() {
+        few if few.len() <= MOST_RELATED => few.into_iter().powerset().collect(),
+        many => many.iter().map(|&one| vec![one]).chain([Vec::new(), many.clone()]).collect(),
     }
 }
 
@@ -95,35 +69,30 @@ fn with_unit_bound(sum: &Sum, vocabulary: &mut Vocabulary) -> Sum {
 }
 
 /// Whoever counts for `whole` counts for one of `parts`, or sent another of its messages, or lies.
-fn upper_bound(whole: &Heard<'_>, parts: &[&Heard<'_>], vocabulary: &mut Vocabulary) -> Sum {
+fn upper_bound(whole: &Heard, parts: &[&Heard], graph: &mut Graph<'_>) -> Sum {
     let others = parts.iter().fold(whole.may.clone(), |others, part| &others - &part.must);
     let bound = Sum::of(parts.iter().map(|part| part.count)) - whole.count;
     if others.is_empty() {
         return bound;
     }
-    bound + whole.source.possible(&others, vocabulary) + whole.source.liars(vocabulary)
+    let (role, stage) = whole.source;
+    bound + graph.possible_senders(whole.source, &others) + graph.liars(role, stage)
 }
 
 /// Whoever counts for one of `parts` counts for `whole`, and so do the senders of what has arrived.
 /// These add up if only liars can be counted twice.
-fn lower_bound(
-    whole: &Heard<'_>,
-    parts: &[&Heard<'_>],
-    vocabulary: &mut Vocabulary,
-) -> Option<Sum> {
-    let sending = whole.source.sending;
+fn lower_bound(whole: &Heard, parts: &[&Heard], graph: &mut Graph<'_>) -> Option<Sum> {
+    let ((role, stage), sending) = (whole.source, &graph.sendings[&whole.source]);
     let covered: Set = parts.iter().flat_map(|part| &part.must).copied().collect();
     let disjoint = covered.len() == parts.iter().map(|part| part.must.len()).sum::<usize>();
     if parts.len() > 1 && !(disjoint && sending.is_exclusive(&covered)) {
         return None;
     }
-    let twice = whole.source.liars(vocabulary).times(parts.len().saturating_sub(1) as i64);
+    let adds_up = parts.is_empty() || sending.is_exclusive(&whole.must);
+    let twice = graph.liars(role, stage).times(parts.len().saturating_sub(1) as i64);
     let bound = twice + whole.count - Sum::of(parts.iter().map(|part| part.count));
     let arrived = &(&whole.must & &whole.arrived) - &covered;
-    Some(match parts.is_empty() || sending.is_exclusive(&whole.must) {
-        true => bound - whole.source.sure(&arrived, vocabulary),
-        false => bound,
-    })
+    Some(if adds_up { bound - graph.sure_senders(whole.source, &arrived) } else { bound })
 }
 
 fn pairs(count: Var, constraints: &[Sum]) -> usize {

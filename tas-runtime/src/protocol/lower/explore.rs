@@ -3,16 +3,17 @@
 use std::rc::Rc;
 
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashMap;
 
 use super::cubes::Covers;
 use super::graph::{Details, Edge, Graph, Location, Place};
 use super::moves::{Move, Outcome};
-use super::senders::Sending;
+use super::quantity::SetId;
+use super::sending::Sending;
 use super::split::Moves;
 use super::stage::Stage;
-use super::vocabulary::{Cube, Literal, SetId, Test};
-use crate::protocol::language::{Set, Value};
+use super::vocabulary::{Cube, Literal};
+use crate::protocol::language::Set;
 use crate::verdict::Stop;
 
 impl Graph<'_> {
@@ -38,7 +39,7 @@ impl Graph<'_> {
     fn explore(&mut self, stage: Stage) -> Result<(), Stop> {
         self.list_messages(stage)?;
         self.explorer.enter(stage, &self.vocabulary);
-        let (first_edge, mut moves) = (self.edges.len(), Moves::default());
+        let mut moves = Moves::default();
         self.split(&mut moves)?;
         for role in 0..self.sizes.len() {
             if self.stages.is_empty() || self.sizes[role].is_fresh {
@@ -46,23 +47,29 @@ impl Graph<'_> {
             }
         }
         self.stages.push(stage);
-        let mut next = 0;
-        while let Some(location) = self.locations.get_index(next).cloned() {
-            next += 1;
-            let (role, Some(state), true) =
-                (location.role, location.state(), location.stage == stage)
-            else {
-                continue;
-            };
-            if let Place::Left(_) = location.place {
-                self.link(next - 1, role, stage, state);
-                continue;
+        let first_edge = self.edges.len();
+        for index in 0.. {
+            let Some(location) = self.locations.get_index(index) else { break };
+            match *location {
+                _ if location.stage != stage => {}
+                Location { role, place: Place::Inside { state, .. }, .. } => {
+                    let own = self.moves(&mut moves, role, state)?;
+                    self.add_edges(index, &own, &mut moves.covers);
+                    self.check_size(role)?;
+                }
+                Location { role, place: Place::Left(state), .. } => {
+                    self.link(index, role, stage, state)
+                }
+                _ => {}
             }
-            let own = self.moves(&mut moves, role, state)?;
-            self.add_edges(next - 1, &own, &mut moves.covers);
-            self.check_size(role)?;
         }
-        self.note_sendings(stage, first_edge);
+        for role in 0..self.sizes.len() {
+            let steps = self.edges[first_edge..].iter().filter_map(|edge| {
+                let from = &self.locations[edge.from];
+                from.sent().filter(|_| from.role == role).map(|sent| (sent, edge.sends))
+            });
+            self.sendings.insert((role, stage), Sending::new(steps.collect(), &self.vocabulary));
+        }
         Ok(self.check_waiting(stage)?)
     }
 
@@ -74,29 +81,22 @@ impl Graph<'_> {
 
     /// Adds the locations of the processes that begin in `state`.
     fn start(&mut self, role: usize, stage: Stage, state: usize) {
-        let origin = self.entry(role, stage, 0, state);
-        let firsts = self
-            .strands
-            .get(&role)
-            .iter()
-            .flat_map(|strands| &strands.representatives)
-            .map(|firsts| firsts[state])
-            .collect_vec();
-        let copies = firsts
-            .into_iter()
-            .enumerate()
-            .skip(1)
-            .map(|(strand, state)| self.entry(role, stage, strand, state))
-            .collect_vec();
-        copies
-            .iter()
-            .chain([&origin])
-            .for_each(|&location| self.details[location].is_initial = true);
-        self.details[origin].copies = copies;
+        let strands = self.strands.get(&role).map_or(1, |strands| strands.representatives.len());
+        let mut entries =
+            (0..strands).map(|strand| self.entry(role, stage, strand, state)).collect_vec();
+        entries.iter().for_each(|&entry| self.details[entry].is_initial = true);
+        let origin = entries.remove(0);
+        self.details[origin].copies = entries;
+    }
+
+    /// The first state that `strand` cannot tell from `state`.
+    fn representative(&self, role: usize, strand: usize, state: usize) -> usize {
+        self.strands.get(&role).map_or(state, |strands| strands.representatives[strand][state])
     }
 
     /// Where a process begins a round.
     fn entry(&mut self, role: usize, stage: Stage, strand: usize, state: usize) -> usize {
+        let state = self.representative(role, strand, state);
         let place =
             Place::Inside { state, sent: self.vocabulary.set_id(Set::new()), known: Cube::new() };
         let index = self.locate(Location { role, stage, strand, place });
@@ -107,7 +107,7 @@ impl Graph<'_> {
     /// Leads from the end of an abstract round to the start of the next.
     fn link(&mut self, left: usize, role: usize, stage: Stage, state: usize) {
         for &class in stage.classes() {
-            let aged: Value = self.states[role][state].aged(class);
+            let aged = self.states[role][state].aged(class);
             let aged = self.states[role].insert_full(aged).0;
             let entry = self.entry(role, Stage::after(class), 0, aged);
             self.details[left].next.push((class, entry));
@@ -138,41 +138,28 @@ impl Graph<'_> {
                     continue;
                 }
                 steps.push(*outcome);
-                let sent = if sends_more { self.union(&before, outcome.sends) } else { sent };
+                let sent = match sends_more {
+                    true => self.vocabulary.set_id(&before | self.vocabulary.set(outcome.sends)),
+                    false => sent,
+                };
                 for cube in cubes.iter() {
                     let to = self.target(from, *outcome, sent, self.remembered(&known, cube));
-                    let cube = self
-                        .cubes
-                        .get_index_of(cube)
-                        .unwrap_or_else(|| self.cubes.insert_full(cube.clone()).0);
-                    let rule = Some((*rule, Rc::clone(choices)));
-                    let edge = Edge {
-                        from,
-                        to,
-                        rule,
-                        cube,
-                        sends: outcome.sends,
-                        crashes: false,
-                        guard: 0,
-                    };
-                    let midway = crashed.filter(|_| sends_more).map(|to| Edge {
-                        to,
-                        crashes: true,
-                        ..edge.clone()
-                    });
+                    let (rule, sends) = (Some((*rule, Rc::clone(choices))), outcome.sends);
+                    let cube = self.cube(cube);
+                    let edge = Edge { from, to, rule, cube, sends, crashes: false, guard: 0 };
+                    let crash = |to| Edge { to, crashes: true, ..edge.clone() };
+                    let midway = crashed.filter(|_| sends_more).map(crash);
                     self.edges.extend([edge].into_iter().chain(midway));
                 }
             }
-            if !(steps.is_empty() || *doubtful || self.definition.roles[role].optional[*rule]) {
-                let wanted = results
-                    .iter()
-                    .map(|result| result.is_some_and(|outcome| steps.contains(&outcome)));
-                duties.extend(covers.of(*tree, wanted.collect(), &self.vocabulary).iter().cloned());
+            if !(steps.is_empty() || *doubtful || self.role(role).optional[*rule]) {
+                let is_step = |result: &Option<_>| result.is_some_and(|step| steps.contains(&step));
+                let wanted = results.iter().map(is_step).collect();
+                duties.extend(covers.of(*tree, wanted, &self.vocabulary).iter().cloned());
             }
         }
         if let Some(to) = crashed {
-            let (cube, sends) =
-                (self.cubes.insert_full(Cube::new()).0, self.vocabulary.set_id(Set::new()));
+            let (cube, sends) = (self.cube(&[]), self.vocabulary.set_id(Set::new()));
             self.edges.push(Edge { from, to, rule: None, cube, sends, crashes: true, guard: 0 });
         }
         // A process that keeps swapping rounds takes steps for ever, and seems to rest.
@@ -182,17 +169,15 @@ impl Graph<'_> {
         self.details[from].edges = first..self.edges.len();
     }
 
-    fn union(&mut self, set: &Set, more: SetId) -> SetId {
-        self.vocabulary.set_id(set | self.vocabulary.set(more))
+    /// The position of a cube. Most are known already, and are then not copied.
+    fn cube(&mut self, cube: &[Literal]) -> usize {
+        self.cubes.get_index_of(cube).unwrap_or_else(|| self.cubes.insert_full(cube.to_vec()).0)
     }
 
     /// Where a step from the location `from` leads.
     fn target(&mut self, from: usize, outcome: Outcome, sent: SetId, known: Cube) -> usize {
         let Location { role, stage, strand, .. } = self.locations[from];
-        let state = self
-            .strands
-            .get(&role)
-            .map_or(outcome.state, |strands| strands.representatives[strand][outcome.state]);
+        let state = self.representative(role, strand, outcome.state);
         let place = match stage {
             _ if !outcome.next_round => Place::Inside { state, sent, known },
             Stage::Round(number) => {
@@ -212,9 +197,7 @@ impl Graph<'_> {
             Some(sum) => {
                 self.vocabulary.received(&sum).map(|term| term.1 > 0).all_equal_value() == Ok(true)
             }
-            None => {
-                literal.is_true() && matches!(self.vocabulary.test(**literal), Test::AllArrived(..))
-            }
+            None => !self.vocabulary.awaited([**literal]).is_empty(),
         };
         // Another step may give the name of an abstract round or pattern to a different one.
         let lasting =
@@ -222,34 +205,16 @@ impl Graph<'_> {
         known.iter().chain(lasting).copied().sorted().dedup().collect()
     }
 
-    fn note_sendings(&mut self, stage: Stage, first_edge: usize) {
-        let mut steps = vec![FxHashSet::default(); self.sizes.len()];
-        for edge in &self.edges[first_edge..] {
-            if let Location { role, place: Place::Inside { sent, .. }, .. } =
-                self.locations[edge.from]
-            {
-                steps[role].insert((sent, edge.sends));
-            }
-        }
-        for (role, steps) in steps.into_iter().enumerate() {
-            self.sendings.insert((role, stage), Sending::new(steps, &self.vocabulary));
-        }
-    }
-
     fn add_guards(&mut self, first_edge: usize) -> Result<(), Stop> {
         let mut guards = FxHashMap::default();
         for index in first_edge..self.edges.len() {
             let Edge { from, cube, .. } = self.edges[index];
-            let Location { stage, place: Place::Inside { known, .. }, .. } =
-                self.locations[from].clone()
-            else {
-                continue;
-            };
+            let Location { stage, place, .. } = self.locations[from].clone();
+            let Place::Inside { known, .. } = place else { continue };
             let key = (stage, cube, known);
             if !guards.contains_key(&key) {
                 self.budget.remaining()?;
-                let cube = self.cubes[cube].clone();
-                let guard = self.conditions(stage).guard(&cube, &key.2);
+                let guard = self.guard(stage, &self.cubes[cube].clone(), &key.2);
                 guards.insert(key.clone(), self.guards.insert_full(guard).0);
             }
             self.edges[index].guard = guards[&key];

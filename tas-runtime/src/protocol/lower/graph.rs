@@ -4,20 +4,48 @@
 //! assumes that any messages may arrive. The guard of each edge then says when they really can.
 
 use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
-use super::conditions::{Conditions, Guard};
 use super::cubes::is_upper_bound;
-use super::oracle::Explorer;
-use super::senders::{Sending, Size, Source};
+use super::explorer::Explorer;
+use super::quantity::{Quantity, Senders, SetId};
+use super::sending::Sending;
 use super::stage::Stage;
 use super::strands::Strands;
-use super::vocabulary::{Cube, Quantity, Senders, SetId, Table, Vocabulary};
+use super::vocabulary::{Cube, Table, Vocabulary};
 use crate::limits::Budget;
 use crate::local::Class;
-use crate::logic::{Prop, Var};
-use crate::protocol::language::{Atom, Definition, Temporal, Value};
+use crate::logic::{Prop, Sum, Var};
+use crate::protocol::language::{Atom, Definition, RoleDefinition, Temporal, Value};
+
+/// The senders of one role in one stage.
+pub(crate) type Source = (usize, Stage);
+
+/// How many processes a role has, and how many of them may fail.
+#[derive(Clone, Debug)]
+pub(crate) struct Size {
+    pub processes: Sum,
+    pub byzantine: Option<Sum>,
+    pub crash: Option<Sum>,
+    pub is_fresh: bool,
+}
+
+/// When an edge may be taken.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Guard {
+    pub now: Prop,
+    /// In an abstract stage: each of these held at the end of some round of its class.
+    pub earlier: Vec<(Class, Prop)>,
+}
+
+impl Guard {
+    /// Its conditions on earlier rounds, and then that on the current one.
+    pub fn conditions(&self) -> impl Iterator<Item = &Prop> {
+        self.earlier.iter().map(|(_, condition)| condition).chain([&self.now])
+    }
+}
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Location {
@@ -48,6 +76,15 @@ impl Location {
             Place::Inside { state, .. } | Place::Left(state) => Some(state),
             Place::Crashed => None,
         }
+    }
+
+    /// What the process has sent in its round, if it is still in it.
+    pub fn sent(&self) -> Option<SetId> {
+        if let Place::Inside { sent, .. } = self.place { Some(sent) } else { None }
+    }
+
+    pub fn is_inside(&self) -> bool {
+        matches!(self.place, Place::Inside { .. })
     }
 }
 
@@ -84,7 +121,7 @@ pub(crate) struct Details {
 }
 
 pub(crate) struct Graph<'a> {
-    pub definition: &'a Definition,
+    pub definition: &'a Arc<Definition>,
     pub budget: &'a Budget,
     pub vocabulary: Vocabulary,
     pub explorer: Explorer,
@@ -107,45 +144,38 @@ pub(crate) struct Graph<'a> {
     pub cubes: Table<Cube>,
     pub duties: Table<Vec<Cube>>,
     pub guards: Table<Guard>,
-    pub sendings: FxHashMap<(usize, Stage), Sending>,
-    /// When a process may rest, by its stage, its duties and what it remembers.
-    pub rests: FxHashMap<(Stage, usize, Cube), Rc<Prop>>,
+    pub sendings: FxHashMap<Source, Sending>,
+    /// The conditions under which processes may rest.
+    pub rests: Table<Prop>,
+    /// Which of those applies, by a location's stage, its duties and what it remembers.
+    pub rest_of: FxHashMap<(Stage, usize, Cube), usize>,
 }
 
-impl Graph<'_> {
-    pub(super) fn conditions(&mut self, stage: Stage) -> Conditions<'_> {
-        Conditions {
-            stage,
-            sizes: &self.sizes,
-            sendings: &self.sendings,
-            vocabulary: &mut self.vocabulary,
-        }
+impl<'a> Graph<'a> {
+    pub fn role(&self, role: usize) -> &'a RoleDefinition {
+        &self.definition.roles[role]
     }
 
-    /// The senders of a role in a stage, and the vocabulary to count them with.
-    pub fn source(&mut self, role: usize, stage: Stage) -> (Source<'_>, &mut Vocabulary) {
-        let (size, sending) = (&self.sizes[role], &self.sendings[&(role, stage)]);
-        (Source { role, stage, size, sending }, &mut self.vocabulary)
+    /// The roles whose processes go on from round to round.
+    pub fn lasting_roles(&self) -> Vec<usize> {
+        (0..self.sizes.len()).filter(|&role| !self.sizes[role].is_fresh).collect()
+    }
+
+    /// The local state of the processes in `location`, unless they have crashed.
+    pub fn state(&self, location: usize) -> Option<&Value> {
+        let location = &self.locations[location];
+        location.state().map(|state| &self.states[location.role][state])
+    }
+
+    /// Whether the processes in `location` are of `role`, and in one of `states`.
+    pub fn is_in(&self, location: usize, role: usize, states: SetId) -> bool {
+        let (location, states) = (&self.locations[location], self.vocabulary.set(states));
+        location.role == role && location.state().is_some_and(|state| states.contains(&state))
     }
 
     /// Whether one more message can disable a step.
     pub fn has_upper_bounds(&self) -> bool {
         self.cubes.iter().flatten().any(|&literal| is_upper_bound(literal, &self.vocabulary))
-    }
-
-    /// When a process may stay in `location` for ever.
-    pub fn rest(&mut self, location: usize) -> Rc<Prop> {
-        let Location { stage, place: Place::Inside { known, .. }, .. } = &self.locations[location]
-        else {
-            return Prop::TRUE.into();
-        };
-        let key = (*stage, self.details[location].duties, known.clone());
-        if let Some(rest) = self.rests.get(&key) {
-            return Rc::clone(rest);
-        }
-        let duties = self.duties[key.1].clone();
-        let rest = Rc::new(self.conditions(key.0).rest(&duties, &key.2));
-        Rc::clone(self.rests.entry(key).or_insert(rest))
     }
 
     /// Whether taking `edge` adds 1 to `counter`.
@@ -154,8 +184,7 @@ impl Graph<'_> {
         let is_own = |role, round| (role, round) == (from.role, from.stage.round());
         match (self.vocabulary.quantity(counter), &from.place) {
             (&Quantity::Senders { role, round, messages, kind }, &Place::Inside { sent, .. }) => {
-                let among =
-                    |set| !self.vocabulary.set(set).is_disjoint(self.vocabulary.set(messages));
+                let among = |set| self.vocabulary.meet(set, messages);
                 is_own(role, round)
                     && match kind {
                         Senders::Whole => !edge.crashes && among(edge.sends),

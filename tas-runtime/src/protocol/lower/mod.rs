@@ -1,6 +1,6 @@
 //! From the rules of a protocol to a threshold automaton.
 //!
-//! 1. [`oracle`] runs each rule on each local state, with its counts left open.
+//! 1. [`explorer`] runs each rule on each local state, and the [`oracle`] leaves its counts open.
 //! 2. [`explore`] collects the locations and edges of the [`graph`].
 //! 3. [`conditions`] replaces what one process has received by what all have sent, which adds the
 //!    liars and derives fairness.
@@ -15,13 +15,16 @@ mod conditions;
 mod cubes;
 mod eliminate;
 mod explore;
+mod explorer;
 mod graph;
 mod moves;
 mod names;
 mod oracle;
 mod postpone;
+mod quantity;
 mod request;
 mod senders;
+mod sending;
 mod setup;
 mod shrink;
 mod split;
@@ -31,10 +34,11 @@ mod terms;
 mod view;
 mod vocabulary;
 
-pub(crate) use graph::{Graph, Place};
-pub(crate) use names::pattern;
+pub(crate) use graph::{Edge, Graph};
+pub(crate) use names::identifier;
+pub(crate) use quantity::{Pattern, Quantity, Senders, SetId};
 pub(crate) use request::{Lowered, Request};
 pub(crate) use shrink::{Arrow, Shrunk};
 pub(crate) use stage::Stage;
-pub(crate) use view::{View, Wanted, variables};
-pub(crate) use vocabulary::{Cube, Literal, Pattern, Quantity, Senders, SetId, Test};
+pub(crate) use view::{View, Wanted, replacing, variables};
+pub(crate) use vocabulary::{Cube, Literal, Test};

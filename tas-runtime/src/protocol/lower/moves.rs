@@ -5,9 +5,10 @@ use std::rc::Rc;
 use itertools::Itertools;
 
 use super::cubes::{Covers, Tree};
-use super::oracle::{Explorer, Path};
-use super::vocabulary::{Cube, SetId, Table, Vocabulary};
-use crate::limits::Budget;
+use super::explorer::Explorer;
+use super::oracle::Path;
+use super::quantity::SetId;
+use super::vocabulary::{Cube, Table, Vocabulary};
 use crate::local::Fault;
 use crate::protocol::error::ProtocolError;
 use crate::protocol::language::{RoleDefinition, Set, Value, words};
@@ -43,7 +44,6 @@ pub(super) struct Mover<'a> {
     pub explorer: &'a Explorer,
     pub vocabulary: &'a mut Vocabulary,
     pub covers: &'a mut Covers,
-    pub budget: &'a Budget,
 }
 
 impl Mover<'_> {
@@ -56,17 +56,17 @@ impl Mover<'_> {
                 after.iter().for_each(|after| words::refuse_later(&after.rounds, "stores"));
                 Ok(after)
             };
-            let paths = self.explorer.paths(self.vocabulary, self.budget, step)?;
+            let paths = self.explorer.paths(self.vocabulary, step)?;
             let paths =
                 paths.map_err(|fault| ProtocolError::Role(role.blame(rule, fault, &before)))?;
             let alike = |one: &Path<_>, other: &Path<_>| {
                 one.choices == other.choices
                     && one.literals[..one.before_choice] == other.literals[..other.before_choice]
             };
-            let groups = paths
-                .chunk_by(alike)
-                .filter(|group| group.iter().any(|path| path.result.is_some()));
-            moves.extend(groups.map(|group| self.one_move(rule, &before, group)));
+            for group in paths.chunk_by(alike) {
+                let is_enabled = group.iter().any(|path| path.result.is_some());
+                moves.extend(is_enabled.then(|| self.one_move(rule, &before, group)));
+            }
         }
         Ok(moves)
     }

@@ -1,43 +1,33 @@
-//! Runs the user's code with its counts left open, once for each way in which it can go.
+//! The world in which the counts of a rule are left open.
 //!
 //! Each comparison of counts is a question to an oracle, which gives one answer and later runs the
 //! code again with the other. So `if`, `find` and helper functions need no special treatment. The
 //! answers of one run are a *path*. An answer that contradicts the earlier ones is not tried.
 
-use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
+use super::quantity::{Pattern, Quantity};
 use super::stage::Stage;
-use super::vocabulary::{Cube, Literal, Pattern, Quantity, Test, Vocabulary};
+use super::vocabulary::{Cube, Literal, Test, Vocabulary};
 use crate::Unknown;
 use crate::limits::Budget;
-use crate::local::purity::{audited, audited_briefly};
-use crate::local::{Class, Fault, RoundId};
+use crate::local::{Class, RoundId};
 use crate::logic::{Prop, Sum, Var};
 use crate::protocol::language::{
-    Effects, Reading, Script, Set, Symbolic, Value, World, refuse, run,
+    DIVIDES_COUNT, Effects, MIXES_ROUNDS, Reading, Script, Set, Value, World, refuse,
 };
 use crate::solver::Solver;
 
-/// The most paths through one rule in one local state.
-pub(crate) const MAX_PATHS: usize = 1 << 16;
-/// The most comparisons on one path, which ends a loop such as `while k < n`.
-const MAX_TESTS: usize = 1 << 8;
-
-/// All code that calls a closure is audited for side effects. The audit is thorough the first so
-/// many times, and then once in so many.
-const FIRST_AUDITS: usize = 4;
-const AUDIT_INTERVAL: usize = 64;
-
 /// Stored rounds are told apart by their position. These keep clear of those, and of each other.
 const FIRST_CHOSEN: u32 = 1 << 10;
-const FIRST_IN_MESSAGE: u32 = 1 << 30;
+pub(super) const FIRST_IN_MESSAGE: u32 = 1 << 30;
 
 /// One way in which the code can go.
-#[derive(PartialEq)]
+#[derive(Default, PartialEq)]
 pub(crate) struct Path<T> {
     /// The answers, in the order of the questions.
     pub literals: Vec<Literal>,
@@ -51,138 +41,32 @@ pub(crate) struct Path<T> {
     pub effects: Effects,
 }
 
-/// Runs code on every path.
-pub(crate) struct Explorer(Rc<RefCell<Oracle>>);
-
-struct Oracle {
-    /// Lent by the caller of [`Explorer::paths`].
-    vocabulary: Vocabulary,
+/// Answers the questions of the code that is being explored.
+pub(super) struct Oracle {
+    /// Lent by the caller of an exploration.
+    pub vocabulary: Vocabulary,
     /// The number of processes of each role, once that is known.
-    sizes: Vec<Sum>,
-    assumptions: Prop,
-    budget: Budget,
-    possible: FxHashMap<Cube, bool>,
-    stage: Stage,
-    messages: Rc<[Value]>,
+    pub sizes: Vec<Sum>,
+    pub assumptions: Prop,
+    pub budget: Budget,
+    pub possible: FxHashMap<Cube, bool>,
+    pub stage: Stage,
+    pub messages: Rc<[Value]>,
     /// For each use of `received` or `all_arrived`, the role that it names and all that it matched.
-    sites: FxHashMap<usize, (usize, Set)>,
-    script: Script,
-    path: Path<()>,
+    pub sites: BTreeMap<usize, (usize, Set)>,
+    pub script: Script,
+    pub path: Path<()>,
     /// A supply of numbers, to tell rounds and inexact patterns of one path apart.
-    serial: u32,
+    pub serial: u32,
     /// How many explorations have called a closure of the user's.
-    audits: usize,
+    pub audits: usize,
     /// Why the solver gave no answer, if it did not.
-    stopped: Option<Unknown>,
-}
-
-impl Path<()> {
-    fn empty() -> Self {
-        let (literals, choices, effects) = Default::default();
-        Self { literals, choices, before_choice: 0, doubtful: false, result: (), effects }
-    }
-}
-
-impl Explorer {
-    pub fn new(assumptions: &Prop, budget: &Budget) -> Self {
-        Self(Rc::new(RefCell::new(Oracle {
-            vocabulary: Vocabulary::default(),
-            sizes: Vec::new(),
-            assumptions: assumptions.clone(),
-            budget: *budget,
-            possible: FxHashMap::default(),
-            stage: Stage::Round(1),
-            messages: Rc::new([]),
-            sites: FxHashMap::default(),
-            script: Script::default(),
-            path: Path::empty(),
-            serial: 0,
-            audits: 0,
-            stopped: None,
-        })))
-    }
-
-    pub fn set_sizes(&self, sizes: Vec<Sum>) {
-        self.0.borrow_mut().sizes = sizes;
-    }
-
-    /// Whether the assumptions allow `condition`.
-    pub fn allows(&self, condition: &Prop) -> Result<bool, Unknown> {
-        self.0.borrow().allows(condition)
-    }
-
-    /// Moves on to a stage, whose messages are in `vocabulary`.
-    pub fn enter(&self, stage: Stage, vocabulary: &Vocabulary) {
-        let mut oracle = self.0.borrow_mut();
-        let messages =
-            vocabulary.messages.iter().map(|message| message.told_apart(FIRST_IN_MESSAGE));
-        (oracle.stage, oracle.messages) = (stage, messages.collect());
-    }
-
-    /// Each use of `received` or `all_arrived` so far, with its role and all that it matched.
-    pub fn sites(&self) -> Vec<(usize, (usize, Set))> {
-        self.0.borrow().sites.clone().into_iter().sorted().collect()
-    }
-
-    /// All paths through `code`, which can reach the vocabulary through [`Self::with_vocabulary`].
-    pub fn paths<T: PartialEq>(
-        &self,
-        vocabulary: &mut Vocabulary,
-        budget: &Budget,
-        code: impl Fn() -> Result<T, Fault>,
-    ) -> Result<Result<Vec<Path<T>>, Fault>, Unknown> {
-        std::mem::swap(vocabulary, &mut self.0.borrow_mut().vocabulary);
-        let (audits, mut runs) = (self.0.borrow().audits, 0);
-        let explore = || {
-            runs += 1;
-            self.explore(budget, &code)
-        };
-        let is_thorough = audits < FIRST_AUDITS || audits.is_multiple_of(AUDIT_INTERVAL);
-        let paths = if is_thorough { audited(false, explore) } else { audited_briefly(explore) };
-        let paths = paths.and_then(|paths| paths);
-        self.0.borrow_mut().audits += usize::from(runs > 1);
-        std::mem::swap(vocabulary, &mut self.0.borrow_mut().vocabulary);
-        self.0.borrow_mut().stopped.take().map_or(Ok(paths), Err)
-    }
-
-    /// Lends the vocabulary to the code that is being explored.
-    pub fn with_vocabulary<T>(&self, work: impl FnOnce(&mut Vocabulary) -> T) -> T {
-        work(&mut self.0.borrow_mut().vocabulary)
-    }
-
-    fn explore<T>(
-        &self,
-        budget: &Budget,
-        code: impl Fn() -> Result<T, Fault>,
-    ) -> Result<Vec<Path<T>>, Fault> {
-        let mut paths = Vec::new();
-        self.0.borrow_mut().script = Script::default();
-        loop {
-            let outcome = run(self.0.clone(), &code);
-            let mut oracle = self.0.borrow_mut();
-            oracle.serial = 0;
-            let Path { literals, choices, before_choice, doubtful, .. } =
-                std::mem::replace(&mut oracle.path, Path::empty());
-            let (result, effects) = outcome?;
-            let result = result?;
-            paths.push(Path { literals, choices, before_choice, doubtful, result, effects });
-            if !oracle.script.advance() || oracle.stopped.is_some() {
-                return Ok(paths);
-            }
-            if paths.len() == MAX_PATHS {
-                let what = "its `for` clauses and its comparisons of counts multiply";
-                return Err(Fault::Misuse(format!("has more than {MAX_PATHS} paths: {what}")));
-            }
-            if paths.len().is_multiple_of(256) {
-                oracle.stopped = budget.remaining().err();
-            }
-        }
-    }
+    pub stopped: Option<Unknown>,
 }
 
 impl Oracle {
     /// It keeps no solver, so that the engine can use the same one. Making another costs 10 ms.
-    fn allows(&self, condition: &Prop) -> Result<bool, Unknown> {
+    pub fn allows(&self, condition: &Prop) -> Result<bool, Unknown> {
         let mut solver = Solver::new(&self.budget);
         [&self.assumptions, condition].into_iter().for_each(|fact| solver.assert(fact));
         solver.is_satisfiable()
@@ -199,14 +83,11 @@ impl Oracle {
         if let Some(&answer) = given.iter().find(|&&known| known == literal || known == !literal) {
             return answer == literal;
         }
-        if given.len() == MAX_TESTS {
-            refuse(format!("compares counts more than {MAX_TESTS} times in one step"));
-        }
         let (may_hold, may_fail) = (self.is_possible(literal), self.is_possible(!literal));
         if may_hold != may_fail {
             return may_hold;
         }
-        let truth = self.script.answer(2) == 0;
+        let truth = self.script.truth(self.path.literals.len());
         self.path.literals.push(if truth { literal } else { !literal });
         truth
     }
@@ -235,7 +116,7 @@ impl Oracle {
         if let Some(&possible) = self.possible.get(&cube) {
             return possible;
         }
-        let sums = cube.iter().filter_map(|&literal| vocabulary.comparison(literal)).collect_vec();
+        let sums = vocabulary.comparisons(&cube);
         let question = self.inbox_facts(&sums) & Prop::all(sums.into_iter().map(Prop::natural));
         let possible = self.allows(&question).unwrap_or_else(|why| {
             self.stopped = Some(why);
@@ -254,17 +135,19 @@ impl Oracle {
         for &(var, pattern) in &counts {
             let (count, may) = (Sum::from(var), vocabulary.set(pattern.may));
             facts.push(count.clone().at_most(&self.sizes[pattern.role]));
-            let others = counts
-                .iter()
-                .filter(|other| other.0 != var && vocabulary.overlap(pattern, other.1));
-            let (wider, parts): (Vec<_>, Vec<_>) =
-                others.partition(|other| may.is_subset(vocabulary.set(other.1.must)));
-            facts
-                .extend(wider.iter().map(|other: &&(Var, Pattern)| count.clone().at_most(other.0)));
-            if may.iter().all(|message| {
-                parts.iter().any(|part| vocabulary.set(part.1.must).contains(message))
-            }) {
-                facts.push(count.at_most(Sum::of(parts.iter().map(|part| part.0))));
+            let overlaps =
+                |other: &&(Var, Pattern)| other.0 != var && vocabulary.overlap(pattern, other.1);
+            let (mut parts, mut covered) = (Vec::new(), Set::new());
+            for &(other, theirs) in counts.iter().filter(overlaps) {
+                if may.is_subset(vocabulary.set(theirs.must)) {
+                    facts.push(count.clone().at_most(other));
+                } else {
+                    parts.push(other);
+                    covered.extend(vocabulary.set(theirs.must));
+                }
+            }
+            if may.is_subset(&covered) {
+                facts.push(count.at_most(Sum::of(parts)));
             }
         }
         Prop::all(facts)
@@ -281,10 +164,6 @@ impl Oracle {
 }
 
 impl World for Oracle {
-    fn parameter(&mut self, index: usize) -> Sum {
-        Var::new(index).into()
-    }
-
     fn round(&self) -> RoundId {
         self.stage.round()
     }
@@ -309,7 +188,7 @@ impl World for Oracle {
         self.ask(literal).then(|| focus.into_iter().collect())
     }
 
-    fn messages(&mut self, _: usize, _: RoundId) -> Rc<[Value]> {
+    fn messages(&self) -> Rc<[Value]> {
         Rc::clone(&self.messages)
     }
 
@@ -333,15 +212,9 @@ impl World for Oracle {
         choice
     }
 
-    fn symbolic(&mut self) -> Option<&mut dyn Symbolic> {
-        Some(self)
-    }
-}
-
-impl Symbolic for Oracle {
     fn is_natural(&mut self, sum: Sum) -> bool {
         if !self.vocabulary.received(&sum).map(|term| term.2.round).all_equal() {
-            refuse("compares counts of different rounds, but one comparison speaks of one round");
+            refuse(MIXES_ROUNDS);
         }
         match Prop::natural(sum) {
             Prop::Natural(sum) => {
@@ -354,13 +227,13 @@ impl Symbolic for Oracle {
 
     fn quotient(&mut self, dividend: &Sum, divisor: i64) -> Sum {
         if !dividend.terms().iter().all(|term| self.vocabulary.is_parameter(term.0)) {
-            refuse("divides a number of messages or processes; multiply the other side instead");
+            refuse(DIVIDES_COUNT);
         }
         self.vocabulary.quotient(dividend, divisor)
     }
 
-    fn serial(&mut self) -> &mut u32 {
-        &mut self.serial
+    fn serial(&mut self) -> Option<&mut u32> {
+        Some(&mut self.serial)
     }
 
     fn is_earlier(&mut self, one: RoundId, other: RoundId) -> bool {

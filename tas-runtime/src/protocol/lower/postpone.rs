@@ -6,56 +6,37 @@
 //! to take any other step after it. That cuts the automaton to a third for two decidable values.
 
 use itertools::Itertools;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::graph::Graph;
-use super::shrink::{Arrow, Shrunk};
+use super::shrink::{Arrow, Shrunk, reachable};
+use crate::logic::Sum;
 
 impl Shrunk {
     /// Drops the arrows that only a process could take that has already taken one that can wait.
     pub(super) fn postpone(&mut self, graph: &Graph<'_>, is_start: impl Fn(usize) -> bool) {
-        let moving = self
-            .arrows
-            .keys()
-            .copied()
-            .filter(|arrow| arrow.from != arrow.to || arrow.raises != 0)
-            .collect_vec();
+        let moving = self.arrows.keys().copied().filter(|arrow| !arrow.is_idle());
         let mut leaving = vec![Vec::new(); self.members.len()];
-        moving.iter().for_each(|&arrow| leaving[arrow.from].push(arrow));
-        let targets: FxHashMap<_, _> = moving
-            .iter()
-            .map(|arrow| ((arrow.from, arrow.guard, arrow.raises), arrow.to))
-            .into_group_map()
-            .into_iter()
-            .collect();
+        moving.clone().for_each(|arrow| leaving[arrow.from].push(arrow));
+        let alike =
+            moving.clone().into_group_map_by(|arrow| (arrow.from, arrow.guard, arrow.raises));
         let lasts = graph.guards.iter().map(|guard| {
-            guard
-                .now
-                .literals()
-                .iter()
-                .flat_map(|sum| sum.terms())
-                .all(|term| term.1 > 0 || !graph.vocabulary.is_counter(term.0))
+            let mut terms = guard.now.literals().into_iter().flat_map(Sum::terms);
+            terms.all(|&(var, factor)| factor > 0 || !graph.vocabulary.is_counter(var))
         });
         let lasts = lasts.collect_vec();
 
         // Each swap moves a step that cannot wait to an earlier place, so swapping comes to an end.
-        let mut waiting: FxHashSet<Arrow> = moving
-            .iter()
-            .copied()
-            .filter(|arrow| arrow.raises == 0 && lasts[arrow.guard])
-            .collect();
+        let mut waiting: FxHashSet<_> =
+            moving.filter(|arrow| arrow.raises == 0 && lasts[arrow.guard]).collect();
         loop {
             let swaps = |arrow: &Arrow, next: &Arrow| {
                 let mut earlier =
-                    targets.get(&(arrow.from, next.guard, next.raises)).into_iter().flatten();
-                earlier.any(|&between| {
-                    !waiting.contains(&Arrow { from: arrow.from, to: between, ..*next })
-                        && (between == next.to
-                            || self.arrows.contains_key(&Arrow {
-                                from: between,
-                                to: next.to,
-                                ..*arrow
-                            }))
+                    alike.get(&(arrow.from, next.guard, next.raises)).into_iter().flatten();
+                earlier.any(|first| {
+                    let second = Arrow { from: first.to, to: next.to, ..*arrow };
+                    !waiting.contains(first)
+                        && (second.is_idle() || self.arrows.contains_key(&second))
                 })
             };
             let can_wait = |arrow: &Arrow| {
@@ -68,16 +49,10 @@ impl Shrunk {
             stuck.iter().for_each(|arrow| _ = waiting.remove(arrow));
         }
 
-        let mut reached = self.members.iter().map(|members| is_start(members[0])).collect_vec();
-        let mut stack = reached.iter().positions(|&reached| reached).collect_vec();
-        while let Some(block) = stack.pop() {
-            let urgent = leaving[block].iter().filter(|arrow| !waiting.contains(arrow));
-            stack.extend(
-                urgent
-                    .map(|arrow| arrow.to)
-                    .filter(|&to| !std::mem::replace(&mut reached[to], true)),
-            );
-        }
+        let starts = self.firsts().map(|(_, first)| is_start(first)).collect();
+        let reached = reachable(starts, |block| {
+            leaving[block].iter().filter(|arrow| !waiting.contains(arrow)).map(|arrow| arrow.to)
+        });
         self.arrows.retain(|arrow, _| reached[arrow.from] || waiting.contains(arrow));
     }
 }

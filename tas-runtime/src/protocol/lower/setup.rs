@@ -1,17 +1,22 @@
 //! The start of a graph, and the mistakes and limits that are checked while it grows.
 
+use std::cmp::Reverse;
+use std::sync::Arc;
+
 use itertools::Itertools;
 
-use super::graph::{Edge, Graph, Location, Place};
-use super::oracle::Explorer;
-use super::senders::Size;
+use super::explorer::Explorer;
+use super::graph::{Edge, Graph, Location, Size};
+use super::quantity::Pattern;
+use super::shrink::reachable;
 use super::stage::Stage;
-use super::vocabulary::{Literal, Pattern, Table, Test, Vocabulary};
+use super::vocabulary::{Literal, Table, Vocabulary};
 use crate::limits::Budget;
+use crate::local::Fault;
 use crate::logic::{Prop, Sum};
-use crate::protocol::error::ProtocolError;
+use crate::protocol::error::{ProtocolError, Unsortable};
 use crate::protocol::language::{Count, Definition, RoleDefinition, Value};
-use crate::verdict::{Error, Stop};
+use crate::verdict::{Error, Stop, Unknown};
 
 /// The most messages, counting each way to fill in the rounds that one names.
 const MAX_MESSAGES: usize = 1 << 14;
@@ -24,7 +29,7 @@ const BYTES_PER_PART: usize = 128;
 impl<'a> Graph<'a> {
     /// A graph with no stage explored yet.
     pub fn new(
-        definition: &'a Definition,
+        definition: &'a Arc<Definition>,
         remembers: bool,
         budget: &'a Budget,
     ) -> Result<Self, Stop> {
@@ -38,7 +43,7 @@ impl<'a> Graph<'a> {
             return Err(Error::Vacuous("no parameters satisfy the assumptions".into()).into());
         }
         let (sizes, states, initial, stages, locations, details) = Default::default();
-        let (edges, cubes, duties, guards, sendings, rests) = Default::default();
+        let (edges, cubes, duties, guards, sendings, rests, rest_of) = Default::default();
         let mut graph = Self {
             definition,
             budget,
@@ -60,6 +65,7 @@ impl<'a> Graph<'a> {
             guards,
             sendings,
             rests,
+            rest_of,
         };
         // A location that has not been explored has no duties.
         graph.duties.insert(Vec::new());
@@ -75,85 +81,49 @@ impl<'a> Graph<'a> {
     }
 
     fn size(&mut self, role: &RoleDefinition) -> Result<Size, Stop> {
-        let processes = self.amount(role, "processes", role.processes)?;
-        let byzantine =
-            role.byzantine.map(|most| self.amount(role, "byzantine", most)).transpose()?;
-        let crash = role.crash.map(|most| self.amount(role, "crash", most)).transpose()?;
-        // A proof about a role without processes, or about faults that cannot happen, says nothing.
-        let amounts = [
-            ("processes", Some(&processes)),
-            ("byzantine", byzantine.as_ref()),
-            ("crash", crash.as_ref()),
-        ];
-        for (word, amount) in amounts.into_iter().filter_map(|(word, amount)| Some((word, amount?)))
-        {
-            let definitions = self.vocabulary.definitions();
-            if self.explorer.allows(&(definitions.clone() & amount.clone().at_most(-1)))? {
-                return Err(ProtocolError::Negative { role: role.name(), word }.into());
-            }
-            if word == "processes"
-                && !self.explorer.allows(&(definitions & amount.clone().at_least(1)))?
-            {
-                return Err(
-                    Error::Vacuous(format!("`{}` never has any processes", role.name())).into()
-                );
-            }
+        let [processes, byzantine, crash] =
+            role.amounts(|word, code| self.amount(role, word, code))?;
+        let processes = processes.unwrap_or_default();
+        // A proof about a role without processes says nothing.
+        if !self.allows(processes.clone().at_least(1))? {
+            return Err(Error::Vacuous(format!("`{}` never has any processes", role.name())).into());
         }
         Ok(Size { processes, byzantine, crash, is_fresh: role.is_fresh })
+    }
+
+    /// Whether some parameters within the assumptions satisfy `condition`.
+    fn allows(&self, condition: Prop) -> Result<bool, Unknown> {
+        self.explorer.allows(&(self.vocabulary.definitions() & condition))
     }
 
     fn amount(
         &mut self,
         role: &RoleDefinition,
-        word: &str,
+        word: &'static str,
         code: fn() -> Count,
     ) -> Result<Sum, Stop> {
-        let blame = |fault| ProtocolError::Evaluation {
-            what: format!("`{word}` of `{}`", role.name()),
-            fault,
-        };
-        let paths = self.explorer.paths(&mut self.vocabulary, self.budget, || Ok(code().sum()))?;
+        let blame = |fault| role.blame_amount(word, fault);
+        let paths = self.explorer.paths(&mut self.vocabulary, || Ok(code().sum()))?;
         let only = paths.map_err(blame)?.into_iter().map(|path| path.result).all_equal_value();
-        only.map_err(|_| {
-            blame(crate::local::Fault::Forbidden("must be linear in the parameters")).into()
-        })
+        let amount =
+            only.map_err(|_| blame(Fault::Forbidden("must be linear in the parameters")))?;
+        if self.allows(amount.clone().at_most(-1))? {
+            return Err(ProtocolError::Negative { role: role.name(), word }.into());
+        }
+        Ok(amount)
     }
 
     fn initial_states(&self, role: &RoleDefinition) -> Result<Table<Value>, Stop> {
-        let mut found = 0;
-        let codes = role.program.initial(|more| -> Result<(), Stop> {
-            found += more;
-            if found > MAX_LOCATIONS {
-                let free = role.program.variables.iter().filter(|variable| variable.free);
-                let factors = free
-                    .map(|variable| {
-                        format!("`{}` ({} values)", variable.name, variable.domain.count)
-                    })
-                    .join(", ");
-                return Err(ProtocolError::TooLarge {
-                    role: role.name(),
-                    limit: MAX_LOCATIONS,
-                    what: "initial states",
-                    factors,
-                }
-                .into());
+        let states = role.initial(|found| -> Result<(), Stop> {
+            if found <= MAX_LOCATIONS {
+                return Ok(self.budget.remaining().map(drop)?);
             }
-            Ok(self.budget.remaining().map(drop)?)
+            let free = role.program.variables.iter().filter(|variable| variable.free);
+            let factors =
+                free.map(|field| format!("`{}` ({} values)", field.name, field.domain.count));
+            Err(too_large(role, MAX_LOCATIONS, "initial states", factors))
         })?;
-        let needs_round = |code| {
-            role.program
-                .variables
-                .iter()
-                .find(move |variable| variable.domain.places_for_rounds(variable.get(code)) > 0)
-        };
-        if let Some(variable) = codes.iter().copied().find_map(needs_round) {
-            return Err(ProtocolError::InitialRound {
-                role: role.name(),
-                variable: variable.name.clone(),
-            }
-            .into());
-        }
-        Ok(codes.into_iter().map(|code| Value { code, rounds: Vec::new() }).collect())
+        Ok(states.into_iter().collect())
     }
 
     /// Adds the messages that anyone could send in `stage` to the vocabulary.
@@ -164,14 +134,9 @@ impl<'a> Graph<'a> {
         if domain.count > MAX_MESSAGES as u64 {
             return Err(too_many());
         }
-        for code in 0..domain.count {
-            let places = domain.places_for_rounds(code);
-            for rounds in
-                std::iter::repeat_n(stage.named_rounds(places), places).multi_cartesian_product()
-            {
-                if self.vocabulary.messages.insert_full(Value { code, rounds }).0 == MAX_MESSAGES {
-                    return Err(too_many());
-                }
+        for message in Value::all(domain, |places| stage.named_rounds(places)) {
+            if self.vocabulary.messages.insert_full(message).0 == MAX_MESSAGES {
+                return Err(too_many());
             }
         }
         Ok(())
@@ -194,37 +159,22 @@ impl<'a> Graph<'a> {
             (values, format!("`{}` ({values} values)", variable.name))
         });
         let own = self.locations.iter().filter(|location| location.role == role);
-        let sets = own.filter_map(|location| match location.place {
-            Place::Inside { sent, .. } => Some(sent),
-            _ => None,
-        });
-        let sets = sets.unique().count();
+        let sets = own.filter_map(Location::sent).unique().count();
         let factors = fields.chain([(sets, format!("what it has sent ({sets} sets of messages)"))]);
-        let factors = factors
-            .filter(|factor| factor.0 > 1)
-            .sorted_by_key(|factor| std::cmp::Reverse(factor.0));
-        let factors = factors.map(|factor| factor.1).join(", ");
-        Err(ProtocolError::TooLarge { role: definition.name(), limit, what, factors }.into())
+        let factors =
+            factors.filter(|(size, _)| *size > 1).sorted_by_key(|(size, _)| Reverse(*size));
+        Err(too_large(definition, limit, what, factors.map(|(_, text)| text)))
     }
 
     /// Refuses a `received` or an `all_arrived` that never matches a message that its role sends.
     pub(super) fn check_sites(&self) -> Result<(), Stop> {
         let code = |&message: &usize| self.vocabulary.messages[message].code;
         for (site, (role, matches)) in self.explorer.sites() {
-            let sent = self
-                .stages
-                .iter()
-                .flat_map(|&stage| &self.sendings[&(role, stage)].all)
-                .map(code)
-                .collect_vec();
-            if !matches.iter().any(|message| sent.contains(&code(message))) {
-                let [text, position] = self.definition.sites[site];
-                return Err(ProtocolError::NeverSent {
-                    text,
-                    position,
-                    role: self.definition.roles[role].name(),
-                }
-                .into());
+            let sent = self.stages.iter().flat_map(|&stage| &self.sendings[&(role, stage)].all);
+            if !sent.map(code).any(|sent| matches.iter().map(code).contains(&sent)) {
+                let ([text, position], role) =
+                    (self.definition.sites[site], self.role(role).name());
+                return Err(ProtocolError::NeverSent { text, position, role }.into());
             }
         }
         Ok(())
@@ -232,59 +182,51 @@ impl<'a> Graph<'a> {
 
     /// Refuses `all_arrived` where a crash in a later round could make it true.
     pub(super) fn check_waiting(&self, stage: Stage) -> Result<(), ProtocolError> {
-        let awaited = |cube: &[Literal]| {
-            let patterns = cube.iter().filter_map(|&literal| match self.vocabulary.test(literal) {
-                Test::AllArrived(pattern, _) if pattern.round == stage.round() => {
-                    Some((*pattern, literal.is_true()))
-                }
-                _ => None,
-            });
-            patterns.collect_vec()
+        let vocabulary = &self.vocabulary;
+        let awaited = |literals: Vec<Literal>| {
+            vocabulary
+                .awaited(literals)
+                .into_iter()
+                .filter(|pattern| pattern.round == stage.round())
         };
-        let all =
-            self.cubes.iter().flat_map(|cube| awaited(cube)).map(|awaited| awaited.0).unique();
+        let asked = self.cubes.iter().flatten().flat_map(|&literal| [literal, !literal]);
+        let all = awaited(asked.collect()).unique();
         for pattern in all.filter(|pattern| self.sizes[pattern.role].crash.is_some()) {
-            let messages = self.vocabulary.set(pattern.may);
             // A process that sees all such messages arrive has sent one itself.
-            let has_sent = |edge: &Edge| {
-                let implies = |&(other, truth): &(Pattern, bool)| {
-                    truth
-                        && other.role == pattern.role
-                        && self.vocabulary.set(other.may).is_subset(messages)
-                };
-                !self.vocabulary.set(edge.sends).is_disjoint(messages)
-                    || awaited(&self.cubes[edge.cube]).iter().any(implies)
+            let implies = |other: Pattern| {
+                other.role == pattern.role
+                    && vocabulary.set(other.may).is_subset(vocabulary.set(pattern.may))
             };
-            let is_own =
-                |location: &Location| (location.role, location.stage) == (pattern.role, stage);
-            let mut silent: Table<usize> = self
-                .locations
-                .iter()
-                .zip(&self.details)
-                .positions(|(location, details)| is_own(location) && details.is_entry)
-                .collect();
-            let mut next = 0;
-            while let Some(&location) = silent.get_index(next) {
-                next += 1;
-                for edge in self.edges[self.details[location].edges.clone()]
-                    .iter()
-                    .filter(|edge| !edge.crashes && !has_sent(edge))
-                {
-                    let to = &self.locations[edge.to];
-                    if let (Some((rule, _)), true) =
-                        (&edge.rule, to.stage != stage || matches!(to.place, Place::Left(_)))
-                    {
-                        let role = &self.definition.roles[pattern.role];
-                        return Err(ProtocolError::NotSortable(format!(
-                            "rule `{}` of `{}` can leave a round without sending what an `all_arrived` waits for, so a crash in a later round could end that wait",
-                            role.program.rules[*rule].name,
-                            role.name(),
-                        )));
-                    }
-                    silent.insert(edge.to);
-                }
+            let is_silent = |edge: &&Edge| {
+                !(edge.crashes
+                    || vocabulary.meet(edge.sends, pattern.may)
+                    || awaited(self.cubes[edge.cube].clone()).any(implies))
+            };
+            let silent =
+                |at: usize| self.edges[self.details[at].edges.clone()].iter().filter(is_silent);
+            let is_own = |at: usize| {
+                let location = &self.locations[at];
+                (location.role, location.stage) == (pattern.role, stage) && location.is_inside()
+            };
+            let all = 0..self.locations.len();
+            let entries = all.clone().map(|at| is_own(at) && self.details[at].is_entry).collect();
+            let reached = reachable(entries, |at| silent(at).map(|edge| edge.to));
+            let mut edges = all.filter(|&at| reached[at] && is_own(at)).flat_map(silent);
+            if let Some(Edge { rule: Some((rule, _)), .. }) = edges.find(|edge| !is_own(edge.to)) {
+                let role = self.role(pattern.role);
+                let rule = role.program.rules[*rule].name;
+                return Err(Unsortable::LeavesSilently { role: role.name(), rule }.into());
             }
         }
         Ok(())
     }
+}
+
+fn too_large(
+    role: &RoleDefinition,
+    limit: usize,
+    what: &'static str,
+    mut factors: impl Iterator<Item = String>,
+) -> Stop {
+    ProtocolError::TooLarge { role: role.name(), limit, what, factors: factors.join(", ") }.into()
 }

@@ -9,7 +9,7 @@ use std::hash::Hash;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use super::graph::{Graph, Place};
+use super::graph::{Edge, Graph, Guard};
 use super::vocabulary::Table;
 use crate::logic::Var;
 
@@ -23,16 +23,41 @@ pub(crate) struct Arrow {
     pub raises: usize,
 }
 
+impl Arrow {
+    /// Whether it stays in its block and raises nothing.
+    pub fn is_idle(&self) -> bool {
+        self.from == self.to && self.raises == 0
+    }
+}
+
 pub(crate) struct Shrunk {
     /// The block of each location that can be reached.
     pub block: Vec<Option<usize>>,
     /// The locations of each block.
     pub members: Vec<Vec<usize>>,
-    /// Each arrow, with the edges that it stands for. A step that stays in its block and raises
-    /// nothing is one too.
+    /// Each arrow, the idle ones too, with the edges that it stands for.
     pub arrows: indexmap::IndexMap<Arrow, Vec<usize>, rustc_hash::FxBuildHasher>,
     /// The sets of counters that steps raise.
     pub raises: Table<Vec<Var>>,
+}
+
+impl Shrunk {
+    /// Each block with its first location, which stands for all that its label shows.
+    pub fn firsts(&self) -> impl Iterator<Item = (usize, usize)> + Clone {
+        self.members.iter().map(|members| members[0]).enumerate()
+    }
+}
+
+/// Marks all the nodes that can be reached from those that are marked.
+pub(super) fn reachable<I: Iterator<Item = usize>>(
+    mut marks: Vec<bool>,
+    successors: impl Fn(usize) -> I,
+) -> Vec<bool> {
+    let mut stack = marks.iter().positions(|&is_marked| is_marked).collect_vec();
+    while let Some(node) = stack.pop() {
+        stack.extend(successors(node).filter(|&next| !std::mem::replace(&mut marks[next], true)));
+    }
+    marks
 }
 
 /// The part of a graph that matters to one question.
@@ -46,28 +71,21 @@ pub(crate) struct Part {
 impl Graph<'_> {
     /// What can be reached from the `starts` by way of the locations that are `open`.
     pub fn part(&self, starts: impl Fn(usize) -> bool, open: impl Fn(usize) -> bool) -> Part {
-        let mut seen = (0..self.locations.len()).map(starts).collect_vec();
-        let (mut stack, mut edges) =
-            (seen.iter().positions(|&seen| seen).collect_vec(), Vec::new());
-        while let Some(location) = stack.pop() {
-            if !open(location) {
-                continue;
-            }
-            let details = &self.details[location];
-            let own = details
-                .edges
-                .clone()
-                .filter(|&edge| !self.guards[self.edges[edge].guard].now.is(false));
-            let first = edges.len();
-            edges.extend(own);
-            let targets = edges[first..]
-                .iter()
-                .map(|&edge| self.edges[edge].to)
-                .chain(details.next.iter().map(|next| next.1));
-            stack.extend(targets.filter(|&target| !std::mem::replace(&mut seen[target], true)));
-        }
-        edges.sort_unstable();
-        Part { locations: seen.iter().positions(|&seen| seen).collect(), edges }
+        let is_possible = |&edge: &usize| !self.guards[self.edges[edge].guard].now.is(false);
+        let leaving = |location: usize| self.details[location].edges.clone().filter(is_possible);
+        let reached = reachable((0..self.locations.len()).map(starts).collect(), |location| {
+            let next = self.details[location].next.iter().map(|&(_, entry)| entry);
+            let targets = leaving(location).map(|edge| self.edges[edge].to).chain(next);
+            open(location).then_some(targets).into_iter().flatten()
+        });
+        let locations = reached.iter().positions(|&is_reached| is_reached).collect_vec();
+        let edges = locations.iter().copied().filter(|&location| open(location)).flat_map(leaving);
+        Part { edges: edges.sorted_unstable().collect(), locations }
+    }
+
+    /// The guards of the edges of `part`, each once.
+    pub fn guards_of(&self, part: &Part) -> impl Iterator<Item = &Guard> {
+        part.edges.iter().map(|&edge| self.edges[edge].guard).unique().map(|at| &self.guards[at])
     }
 
     /// The coarsest blocks that respect `label`. If `stutters`, steps inside a block that raise no
@@ -82,11 +100,8 @@ impl Graph<'_> {
         let (raises, raised) = self.raised(part, counters);
         let mut leaving = vec![Vec::new(); self.locations.len()];
         for (&edge, &raises) in part.edges.iter().zip(&raised) {
-            leaving[self.edges[edge].from].push((
-                self.edges[edge].guard,
-                raises,
-                self.edges[edge].to,
-            ));
+            let Edge { from, to, guard, .. } = self.edges[edge];
+            leaving[from].push((guard, raises, to));
         }
         let mut block = vec![None; self.locations.len()];
         let mut labels = Table::default();
@@ -122,9 +137,9 @@ impl Graph<'_> {
         part.locations.iter().for_each(|&location| members[of(location)].push(location));
         let mut arrows = indexmap::IndexMap::<_, Vec<_>, _>::default();
         for (&index, raises) in part.edges.iter().zip(raised) {
-            let edge = &self.edges[index];
+            let Edge { from, to, guard, .. } = self.edges[index];
             arrows
-                .entry(Arrow { from: of(edge.from), to: of(edge.to), guard: edge.guard, raises })
+                .entry(Arrow { from: of(from), to: of(to), guard, raises })
                 .or_default()
                 .push(index);
         }
@@ -137,25 +152,10 @@ impl Graph<'_> {
         let each = part.edges.iter().map(|&edge| {
             let edge = &self.edges[edge];
             let from = &self.locations[edge.from];
-            let sent = if let Place::Inside { sent, .. } = from.place { Some(sent) } else { None };
-            let key = (
-                from.role,
-                from.stage,
-                sent,
-                edge.sends,
-                edge.crashes,
-                edge.rule.as_ref().map(|rule| rule.0),
-            );
-            *known.entry(key).or_insert_with(|| {
-                sets.insert_full(
-                    counters
-                        .iter()
-                        .copied()
-                        .filter(|&counter| self.raises(edge, counter))
-                        .collect(),
-                )
-                .0
-            })
+            let rule = edge.rule.as_ref().map(|(rule, _)| rule);
+            let key = (from.role, from.stage, from.sent(), edge.sends, edge.crashes, rule);
+            let raised = counters.iter().copied().filter(|&counter| self.raises(edge, counter));
+            *known.entry(key).or_insert_with(|| sets.insert_full(raised.collect()).0)
         });
         let each = each.collect();
         (sets, each)

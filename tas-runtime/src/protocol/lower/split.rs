@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 use super::cubes::Covers;
 use super::graph::Graph;
 use super::moves::{Move, Mover};
+use super::quantity::Quantity;
 use super::strands::{Strands, Ties};
 use super::view::variables;
-use super::vocabulary::Quantity;
 use crate::logic::Prop;
 use crate::protocol::language::Temporal;
 use crate::verdict::Stop;
@@ -32,11 +32,9 @@ impl Graph<'_> {
         if let Some(known) = moves.known.get(&(role, state)) {
             return Ok(Rc::clone(known));
         }
-        let Self { definition, states, explorer, vocabulary, budget, .. } = self;
-        let (covers, states) = (&mut moves.covers, &mut states[role]);
-        let found =
-            Mover { role: &definition.roles[role], states, explorer, vocabulary, covers, budget }
-                .moves(state)?;
+        let Self { definition, states, explorer, vocabulary, .. } = self;
+        let (own, covers, states) = (&definition.roles[role], &mut moves.covers, &mut states[role]);
+        let found = Mover { role: own, states, explorer, vocabulary, covers }.moves(state)?;
         Ok(Rc::clone(moves.known.entry((role, state)).or_insert(found.into())))
     }
 
@@ -57,35 +55,21 @@ impl Graph<'_> {
         // This adds all that the claims count to the vocabulary.
         observed.iter().try_for_each(|formula| self.compile(formula).map(drop))?;
         let vocabulary = &self.vocabulary;
-        for (role, moves) in
-            all.iter().enumerate().filter(|(role, _)| self.sizes[*role].crash.is_none())
-        {
-            let awaited = vocabulary.awaited().filter(|pattern| pattern.role == role);
-            let mut ties = Ties {
-                patterns: awaited.map(|pattern| vocabulary.set(pattern.may)).collect_vec(),
-                predicates: Vec::new(),
-            };
-            for (_, quantity) in vocabulary.quantities() {
-                match *quantity {
-                    Quantity::Received { pattern, .. } if pattern.role == role => {
-                        ties.patterns.push(vocabulary.set(pattern.may))
-                    }
-                    Quantity::Sent { role: own, messages } if own == role => {
-                        ties.patterns.push(vocabulary.set(messages))
-                    }
-                    Quantity::Processes { role: own, states } if own == role => {
-                        ties.predicates.push(vocabulary.set(states))
-                    }
-                    _ => {}
-                }
+        let mut ties = vec![Ties::default(); all.len()];
+        for pattern in vocabulary.awaited(vocabulary.literals()) {
+            ties[pattern.role].patterns.push(pattern.may);
+        }
+        for (_, quantity) in vocabulary.quantities() {
+            match *quantity {
+                Quantity::Received { pattern, .. } => ties[pattern.role].patterns.push(pattern.may),
+                Quantity::Sent { role, messages } => ties[role].patterns.push(messages),
+                Quantity::Processes { role, states } => ties[role].predicates.push(states),
+                _ => {}
             }
-            let strands = Strands::new(
-                &self.definition.roles[role],
-                &self.states[role],
-                moves,
-                &ties,
-                vocabulary,
-            );
+        }
+        for role in (0..all.len()).filter(|&role| self.sizes[role].crash.is_none()) {
+            let (own, states) = (&self.definition.roles[role], &self.states[role]);
+            let strands = Strands::new(own, states, &all[role], &ties[role], vocabulary);
             self.strands.extend(strands.map(|strands| (role, strands)));
         }
         Ok(())
@@ -93,35 +77,24 @@ impl Graph<'_> {
 
     /// About how many locations the roles that are split would have if they were whole.
     pub fn size_unsplit(&self) -> usize {
-        let sizes = self
-            .locations
-            .iter()
-            .filter(|location| location.strand > 0)
-            .map(|location| (location.role, location.strand))
-            .counts();
-        let each = sizes
-            .into_iter()
-            .map(|((role, _), size)| (role, size.div_ceil(self.initial[role]).max(2)));
-        each.into_grouping_map()
-            .fold(1, |product: usize, _, size| product.saturating_mul(size))
-            .into_values()
-            .fold(0, usize::saturating_add)
+        let sizes = self.locations.iter().counts_by(|location| (location.role, location.strand));
+        let whole = self.strands.keys().map(|&role| {
+            let own = (1..).map_while(|strand| sizes.get(&(role, strand)));
+            own.map(|size| size.div_ceil(self.initial[role]).max(2)).fold(1, usize::saturating_mul)
+        });
+        whole.fold(0, usize::saturating_add)
     }
 
     /// Whether each count that `formula` has is that of one strand.
     pub fn can_follow(&self, formula: &Temporal<Prop>) -> bool {
-        variables(formula.atoms().into_iter().map(|atom| atom.0)).into_iter().all(|var| match *self
-            .vocabulary
-            .quantity(var)
-        {
-            Quantity::Processes { role, states } => self
-                .strands
-                .get(&role)
-                .is_none_or(|strands| strands.home(states, &self.vocabulary).is_some()),
-            Quantity::Sent { role, messages } => self
-                .strands
-                .get(&role)
-                .is_none_or(|strands| strands.is_tied(self.vocabulary.set(messages))),
+        let (vocabulary, strands) = (&self.vocabulary, |role| self.strands.get(&role));
+        variables(formula.atoms()).into_iter().all(|var| match *vocabulary.quantity(var) {
+            Quantity::Processes { role, states } => {
+                strands(role).is_none_or(|strands| strands.home(states, vocabulary).is_some())
+            }
+            Quantity::Sent { role, messages } => {
+                strands(role).is_none_or(|strands| strands.is_tied(vocabulary.set(messages)))
+            }
             _ => true,
         })
     }

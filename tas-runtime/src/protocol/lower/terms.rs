@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::vocabulary::{Quantity, Vocabulary};
+use super::quantity::Quantity;
+use super::vocabulary::Vocabulary;
 use crate::logic::{Prop, Sum, Var};
 use crate::model::{Expression, Formula, Linear, Term};
 use crate::protocol::language::Temporal;
@@ -65,18 +66,17 @@ fn comparison(gap: &Linear) -> Formula {
     }
 }
 
-/// A claim whose atoms are formulas. One that speaks of each round is taken for a single round.
-pub(super) fn temporal(claim: &Temporal<Formula>) -> Formula {
+/// A claim with the `image` of each atom. One that speaks of each round is taken for a single round.
+pub(super) fn temporal(claim: &Temporal<Prop>, image: &mut dyn FnMut(&Prop) -> Formula) -> Formula {
+    let mut of = |part| temporal(part, image);
     match claim {
-        Temporal::Atom(atom) => atom.clone(),
-        Temporal::Not(part) => !temporal(part),
-        Temporal::All(parts) => Formula::all(parts.iter().map(temporal)),
-        Temporal::Any(parts) => Formula::any(parts.iter().map(temporal)),
-        Temporal::Implies(premise, _, conclusion) => {
-            temporal(premise).implies(temporal(conclusion))
-        }
-        Temporal::Always(part) => temporal(part).always(),
-        Temporal::Eventually(part) => temporal(part).eventually(),
-        Temporal::EachRound(part) => temporal(part),
+        Temporal::Atom(_, atom) => image(atom),
+        Temporal::Not(part) => !of(part),
+        Temporal::All(parts) => Formula::all(parts.iter().map(of)),
+        Temporal::Any(parts) => Formula::any(parts.iter().map(of)),
+        Temporal::Implies(premise, _, conclusion) => of(premise).implies(of(conclusion)),
+        Temporal::Always(part) => of(part).always(),
+        Temporal::Eventually(part) => of(part).eventually(),
+        Temporal::EachRound(part) => of(part),
     }
 }

@@ -1,11 +1,12 @@
 //! Which part of a protocol's runs a question is about, and what the words of a claim mean there.
 
 use itertools::Itertools;
+use rustc_hash::FxHashMap;
 
-use super::graph::{Graph, Place};
+use super::graph::Graph;
+use super::quantity::Quantity;
 use super::shrink::Part;
 use super::stage::Stage;
-use super::vocabulary::Quantity;
 use crate::logic::{Prop, Sum, Var};
 use crate::protocol::language::Temporal;
 
@@ -21,11 +22,11 @@ pub(crate) enum View {
 
 /// What a run that is looked for must satisfy.
 #[derive(Clone, Debug)]
-pub(crate) struct Wanted {
+pub(crate) struct Wanted<A = Prop> {
     /// True when the view begins: at the start of the first round that it has.
-    pub start: Prop,
+    pub start: Temporal<A>,
     /// True of the run, or of the one round that the view is about.
-    pub body: Temporal<Prop>,
+    pub body: Temporal<A>,
 }
 
 impl View {
@@ -66,7 +67,7 @@ impl Graph<'_> {
     /// Whether processes take steps from `location`.
     pub fn is_open(&self, view: View, location: usize) -> bool {
         let location = &self.locations[location];
-        location.stage <= view.last() && matches!(location.place, Place::Inside { .. })
+        location.stage <= view.last() && location.is_inside()
     }
 
     pub fn viewed(&self, view: View) -> Part {
@@ -82,69 +83,59 @@ impl Graph<'_> {
             }
             _ => None,
         };
-        Some(
-            self.counts_in_any_strand(quantity, first, location)?
-                && self.locations[location].strand == strand.unwrap_or(0),
-        )
+        self.counts_in(strand.unwrap_or(0), quantity, first, location)
     }
 
     /// The same when the view begins, where strand 0 knows all there is to know.
     pub fn counts_at_start(&self, quantity: Var, view: View, location: usize) -> Option<bool> {
-        Some(
-            self.counts_in_any_strand(quantity, view.stages()[0], location)?
-                && self.locations[location].strand == 0,
-        )
+        self.counts_in(0, quantity, view.stages()[0], location)
     }
 
-    fn counts_in_any_strand(&self, quantity: Var, first: Stage, location: usize) -> Option<bool> {
+    fn counts_in(&self, strand: usize, count: Var, first: Stage, location: usize) -> Option<bool> {
         let own = &self.locations[location];
-        let is_inside = matches!(own.place, Place::Inside { .. });
-        Some(match *self.vocabulary.quantity(quantity) {
+        let counts = match *self.vocabulary.quantity(count) {
             Quantity::Processes { role, states } | Quantity::Entering { role, states } => {
-                own.role == role
-                    && own.stage >= first
-                    && own.state().is_some_and(|state| self.vocabulary.set(states).contains(&state))
+                own.stage >= first && self.is_in(location, role, states)
             }
             Quantity::Behind(role) => {
-                own.role == role && is_inside && own.stage < first && !self.sizes[role].is_fresh
+                own.role == role
+                    && own.is_inside()
+                    && own.stage < first
+                    && !self.sizes[role].is_fresh
             }
-            Quantity::Inside(role) => own.role == role && is_inside && own.stage == first,
+            Quantity::Inside(role) => own.role == role && own.is_inside() && own.stage == first,
             _ => return None,
-        })
+        };
+        Some(counts && own.strand == strand)
     }
 
     /// Replaces what a claim says of senders, liars and crashes in `stages` by their counters.
     pub fn with_counters(&mut self, prop: &Prop, stages: &[Stage]) -> Prop {
-        let mut frame = Sum::variables(self.vocabulary.size());
-        for var in variables([prop]) {
-            let each = stages.iter().filter_map(|&stage| match *self.vocabulary.quantity(var) {
-                Quantity::Sent { role, messages } => {
-                    let (source, vocabulary) = self.source(role, stage);
-                    Some(source.possible(&vocabulary.set(messages).clone(), vocabulary))
-                }
-                Quantity::Stopped(role) => {
-                    Some(self.sizes[role].crashed_in(role, stage, &mut self.vocabulary))
-                }
-                Quantity::Liars(role) if stage == stages[0] => {
-                    Some(self.sizes[role].liars(role, stage, &mut self.vocabulary))
-                }
-                _ => None,
-            });
-            let each = each.collect_vec();
-            if !each.is_empty() {
-                frame[var.index()] = Sum::total(&each);
+        replacing(prop, |var| match *self.vocabulary.quantity(var) {
+            Quantity::Sent { role, messages } => {
+                let messages = self.vocabulary.set(messages).clone();
+                let each =
+                    stages.iter().map(|&stage| self.possible_senders((role, stage), &messages));
+                Sum::total(&each.collect_vec())
             }
-        }
-        prop.substitute(&frame)
+            Quantity::Stopped(role) => {
+                Sum::of(stages.iter().filter_map(|&stage| self.crashed_in(role, stage)))
+            }
+            Quantity::Liars(role) => self.liars(role, stages[0]),
+            _ => var.into(),
+        })
     }
 }
 
 /// The variables of some conditions, in order.
 pub(crate) fn variables<'a>(props: impl IntoIterator<Item = &'a Prop>) -> Vec<Var> {
-    let literals = props.into_iter().flat_map(Prop::literals);
-    literals
-        .flat_map(|sum| sum.terms().iter().map(|term| term.0))
-        .sorted_unstable()
-        .dedup()
-        .collect()
+    let terms = props.into_iter().flat_map(Prop::literals).flat_map(Sum::terms);
+    terms.map(|&(var, _)| var).sorted_unstable().dedup().collect()
+}
+
+/// `prop` with each variable replaced by its `image`.
+pub(crate) fn replacing(prop: &Prop, mut image: impl FnMut(Var) -> Sum) -> Prop {
+    let images: FxHashMap<_, _> =
+        variables([prop]).into_iter().map(|var| (var, image(var))).collect();
+    prop.map(&|sum| Prop::natural(sum.substitute_with(|var, _| &images[&var])))
 }

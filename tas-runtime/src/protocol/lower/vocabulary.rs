@@ -1,115 +1,18 @@
-//! The numbers that the rules and claims of a protocol speak of, and the tests on them.
+//! Gives each quantity of a protocol a variable, and each test on them a literal.
 
 use std::ops::Not;
 
 use indexmap::IndexSet;
+use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
+use super::quantity::{Pattern, Quantity, SetId};
 use crate::local::{Class, RoundId};
 use crate::logic::{Prop, Sum, Var};
 use crate::model::{Formula, Linear, Term};
 use crate::protocol::language::{Set, Value};
 
 pub(crate) type Table<T> = IndexSet<T, FxBuildHasher>;
-
-/// A set of messages or of states, by its number in the vocabulary.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct SetId(usize);
-
-/// The messages of one role and one round that a rule asks about.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Pattern {
-    pub role: usize,
-    pub round: RoundId,
-    pub may: SetId,
-    pub must: SetId,
-}
-
-impl Pattern {
-    /// Whether it is known which messages match.
-    pub fn is_exact(&self) -> bool {
-        self.may == self.must
-    }
-}
-
-/// Which processes a counter of senders counts, each once.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Senders {
-    /// Those that finished a broadcast of one of the messages, which therefore arrives everywhere.
-    Whole,
-    /// Those that crashed during their first such broadcast, which may or may not arrive.
-    Partial,
-    /// Those that crashed without finishing one, and that `all_arrived` does not wait for.
-    Excused,
-}
-
-/// What a variable stands for. Each is a natural number.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Quantity {
-    Parameter(usize),
-    /// A sum of parameters, divided by a constant and rounded down.
-    Quotient(Sum, i64),
-    /// The liars of a role. A fresh role has its own in each round.
-    Faulty {
-        role: usize,
-        round: Option<RoundId>,
-    },
-    /// The processes that crashed in a round. The class `Before` stands for all earlier rounds.
-    Crashed {
-        role: usize,
-        round: RoundId,
-    },
-    /// The senders that one process has heard. Two inexact patterns may differ although they look
-    /// alike, so each has a `copy` number of its own.
-    Received {
-        pattern: Pattern,
-        copy: usize,
-    },
-    /// The honest senders of any of the messages.
-    Senders {
-        role: usize,
-        round: RoundId,
-        messages: SetId,
-        kind: Senders,
-    },
-    /// The processes that are in one of the states.
-    Processes {
-        role: usize,
-        states: SetId,
-    },
-    /// Those of them that enter the next round. Only an induction counts these.
-    Entering {
-        role: usize,
-        states: SetId,
-    },
-    /// The processes that have crashed, as a claim means it: so far, or in the round it is about.
-    Stopped(usize),
-    /// The liars, as a claim means them.
-    Liars(usize),
-    /// The senders so far, as a claim means them.
-    Sent {
-        role: usize,
-        messages: SetId,
-    },
-    /// The surviving processes that never enter the round that a claim is about.
-    Behind(usize),
-    /// Those that are in that round.
-    Inside(usize),
-    /// How often a rule was taken.
-    Fired {
-        role: usize,
-        rule: usize,
-    },
-    /// Positive if the condition held at the end of some round of the class.
-    Held(Class, Prop),
-    /// Positive if the run meets the premise of the user's lemma at this position.
-    Premise(usize),
-    /// Positive if a process has ever been in one of the states.
-    Visited {
-        role: usize,
-        states: SetId,
-    },
-}
 
 /// A question whose answer a rule depends on.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -194,6 +97,23 @@ impl Vocabulary {
         matches!(self.quantity(var), Senders { .. } | Crashed { .. } | Fired { .. })
     }
 
+    /// Whether `var` is a number of processes in certain states.
+    pub fn counts_processes(&self, var: Var) -> bool {
+        matches!(self.quantity(var), Quantity::Processes { .. })
+    }
+
+    /// Whether `var` is what a claim means by `sent(..)`.
+    pub fn counts_sent(&self, var: Var) -> bool {
+        matches!(self.quantity(var), Quantity::Sent { .. })
+    }
+
+    /// The conjuncts of `prop` whose truth is the same throughout a run.
+    pub fn fixed_part(&self, prop: &Prop) -> Prop {
+        let is_fixed = |sum: &&Sum| sum.terms().iter().all(|term| self.is_fixed(term.0));
+        let parts = prop.conjuncts().iter().filter(|part| part.literals().iter().all(is_fixed));
+        Prop::all(parts.cloned())
+    }
+
     /// The pattern, if `var` is a number of received messages.
     pub fn pattern(&self, var: Var) -> Option<Pattern> {
         match self.quantity(var) {
@@ -209,8 +129,12 @@ impl Vocabulary {
 
     /// Whether one message may match both.
     pub fn overlap(&self, one: Pattern, other: Pattern) -> bool {
-        (one.role, one.round) == (other.role, other.round)
-            && !self.set(one.may).is_disjoint(self.set(other.may))
+        (one.role, one.round) == (other.role, other.round) && self.meet(one.may, other.may)
+    }
+
+    /// Whether two sets have a member in common.
+    pub fn meet(&self, one: SetId, other: SetId) -> bool {
+        !self.set(one).is_disjoint(self.set(other))
     }
 
     /// Whether each test bounds one count at most, and no message is in two counts.
@@ -220,11 +144,9 @@ impl Vocabulary {
     pub fn counts_are_independent(&self) -> bool {
         let is_simple =
             |test: &Test| matches!(test, Test::Natural(sum) if self.received(sum).count() <= 1);
-        let patterns: Vec<_> = self.quantities().filter_map(|(var, _)| self.pattern(var)).collect();
-        let is_apart = |index: usize| {
-            patterns[..index].iter().all(|other| !self.overlap(patterns[index], *other))
-        };
-        self.tests.iter().all(is_simple) && (0..patterns.len()).all(is_apart)
+        let patterns = self.quantities().filter_map(|(var, _)| self.pattern(var)).collect_vec();
+        self.tests.iter().all(is_simple)
+            && !patterns.iter().tuple_combinations().any(|(one, other)| self.overlap(*one, *other))
     }
 
     pub fn set_id(&mut self, set: Set) -> SetId {
@@ -248,12 +170,18 @@ impl Vocabulary {
         }
     }
 
-    /// The patterns of all uses of `all_arrived`.
-    pub fn awaited(&self) -> impl Iterator<Item = Pattern> {
-        self.tests.iter().filter_map(|test| match test {
-            Test::AllArrived(pattern, _) => Some(*pattern),
+    /// The patterns of the uses of `all_arrived` that `literals` say are true.
+    pub fn awaited(&self, literals: impl IntoIterator<Item = Literal>) -> Vec<Pattern> {
+        let pattern = |literal: Literal| match self.test(literal) {
+            Test::AllArrived(pattern, _) if literal.is_true() => Some(*pattern),
             _ => None,
-        })
+        };
+        literals.into_iter().filter_map(pattern).collect()
+    }
+
+    /// The literal that says of each test that it is true.
+    pub fn literals(&self) -> impl Iterator<Item = Literal> + use<> {
+        (0..self.tests.len()).map(|test| Literal(2 * test))
     }
 
     pub fn test(&self, literal: Literal) -> &Test {
@@ -269,10 +197,24 @@ impl Vocabulary {
         }
     }
 
+    /// Those of `literals` that are comparisons, as such sums.
+    pub fn comparisons<'a>(&self, literals: impl IntoIterator<Item = &'a Literal>) -> Vec<Sum> {
+        literals.into_iter().filter_map(|&literal| self.comparison(literal)).collect()
+    }
+
+    /// The patterns that a literal speaks of.
+    pub fn patterns(&self, literal: Literal) -> Vec<Pattern> {
+        match self.test(literal) {
+            Test::Natural(sum) => self.received(sum).map(|term| term.2).collect(),
+            Test::AllArrived(pattern, _) => vec![*pattern],
+            Test::Earlier(..) | Test::Untried(_) => Vec::new(),
+        }
+    }
+
     /// Whether the literal speaks of known messages of a known round, and of no abstract ones.
     pub fn is_definite(&self, literal: Literal) -> bool {
         let definite = |pattern: Pattern| {
-            pattern.is_exact()
+            pattern.may == pattern.must
                 && matches!(pattern.round, RoundId::Number(_) | RoundId::Class(Class::Now, _))
         };
         match self.test(literal) {

@@ -3,10 +3,10 @@
 use std::fmt;
 use std::ops::Range;
 
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 
 use super::trace::{Process, Reading, Step, Trace};
-use crate::protocol::language::{Definition, Value};
+use crate::protocol::language::{Definition, Field, Value, words_in};
 use crate::trace::Ending;
 
 /// Where the text of a line begins.
@@ -39,14 +39,12 @@ pub(super) fn describe(
     states: &[Option<Value>],
     atom: &str,
 ) -> String {
-    let words = atom.split(|it: char| !it.is_alphanumeric() && it != '_').collect_vec();
     let mut alike = indexmap::IndexMap::<_, Vec<_>>::new();
     for &index in chosen {
         let role = definition.roles.iter().find(|role| role.name() == processes[index].role);
         let fields = role.zip(states[index].as_ref()).map(|(role, state)| role.fields(state));
-        let mentioned = fields.iter().flatten().filter(|it| words.contains(&&*it.variable.name));
-        let mut values =
-            mentioned.map(|field| format!("{} = {}", field.variable.name, field.text()));
+        let is_mentioned = |field: &&Field| words_in(atom).contains(field.variable.name.as_str());
+        let mut values = fields.iter().flatten().filter(is_mentioned).map(Field::assignment);
         alike.entry(values.join(", ")).or_default().push(&processes[index]);
     }
     let mut parts = alike.into_iter().map(|(values, processes)| match values.as_str() {
@@ -79,16 +77,9 @@ impl<P> Trace<P> {
 
     fn write_step(&self, f: &mut fmt::Formatter<'_>, number: usize, step: &Step) -> fmt::Result {
         // The heading of the round says which one a fresh process belongs to.
-        let processes = step
-            .processes
-            .iter()
-            .map(|&index| Process { round: None, ..self.processes()[index].clone() });
-        write!(
-            f,
-            "\n{number:>4}. {}: {}",
-            names(&processes.collect_vec()),
-            step.rule.unwrap_or("crashes")
-        )?;
+        let alone = |&index: &usize| Process { round: None, ..self.processes()[index].clone() };
+        let who = names(&step.processes.iter().map(alone).collect_vec());
+        write!(f, "\n{number:>4}. {who}: {}", step.rule.unwrap_or("crashes"))?;
         if let (true, Some(position)) = (f.alternate(), step.position) {
             write!(f, "  ({position})")?;
         }
@@ -102,11 +93,8 @@ impl<P> Trace<P> {
             false => format!("sends {}", step.sends.join(", ")),
         });
         let changes = (!step.changes.is_empty()).then(|| changes.format(", ").to_string());
-        let effects = changes
-            .into_iter()
-            .chain(sends)
-            .chain(step.next_round.then(|| "moves on".to_owned()))
-            .join("; ");
+        let effects =
+            chain!(changes, sends, step.next_round.then(|| "moves on".to_owned())).join("; ");
         if effects.is_empty() { Ok(()) } else { write!(f, "\n{INDENT}{effects}") }
     }
 }
@@ -137,13 +125,9 @@ impl<P> fmt::Display for Trace<P> {
         }
         let show =
             |index: usize, state| run.definition.roles[run.schedule.groups[index].role].show(state);
-        self.write_states(f, "start", |index| {
-            Some(
-                run.schedule.groups[index]
-                    .start
-                    .as_ref()
-                    .map_or("lies".to_owned(), |state| show(index, state)),
-            )
+        self.write_states(f, "start", |index| match &run.schedule.groups[index].start {
+            Some(state) => Some(show(index, state)),
+            None => Some("lies".to_owned()),
         })?;
         let mut round = 0;
         for (index, step) in self.steps().iter().enumerate() {
@@ -156,17 +140,14 @@ impl<P> fmt::Display for Trace<P> {
             }
             self.write_step(f, index + 1, step)?;
         }
-        self.write_states(f, "end", |index| match &run.last[index] {
+        self.write_states(f, "end", |index| match run.last[index].correct_state() {
             _ if run.processes[index].lies || run.processes[index].round.is_some() => None,
             Some(state) => Some(show(index, state)),
             None => Some("crashed".to_owned()),
         })?;
         if run.ending == Ending::Rests {
-            write!(
-                f,
-                "\n{INDENT}nothing more happens{}",
-                if run.definition.has_rounds { " in these rounds" } else { "" }
-            )?;
+            let scope = if run.definition.has_rounds { " in these rounds" } else { "" };
+            write!(f, "\n{INDENT}nothing more happens{scope}")?;
         }
         run.notes.iter().try_for_each(|note| write!(f, "\nnote: {note}"))
     }

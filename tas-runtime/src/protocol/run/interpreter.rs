@@ -7,7 +7,9 @@ use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::rc::Rc;
 
-use super::schedule::{Action, Arrival, Group, Messages};
+use itertools::Itertools;
+
+use super::schedule::{Action, Arrival, Group, Schedule};
 use crate::local::RoundId;
 use crate::logic::Sum;
 use crate::protocol::language::{Definition, Effects, Reading, Script, Set, Value, World, run};
@@ -31,6 +33,18 @@ pub(crate) struct Member {
     pub inbox: BTreeMap<(u64, Value, usize), u64>,
 }
 
+impl Member {
+    /// Its state, unless it lies or has crashed.
+    pub fn correct_state(&self) -> Option<&Value> {
+        self.state.as_ref().filter(|_| !self.has_crashed)
+    }
+
+    /// The broadcasts that it has finished, with their rounds.
+    fn finished(&self) -> impl Iterator<Item = &(u64, Value)> {
+        self.sent.iter().filter(|(_, is_whole)| **is_whole).map(|(sent, _)| sent)
+    }
+}
+
 /// One answer of `received` or `all_arrived`.
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Heard {
@@ -48,118 +62,82 @@ pub(crate) enum Answer {
 }
 
 /// The whole system. As a [`World`] it answers for the group that is taking a step.
+#[derive(Default)]
 pub(crate) struct System {
-    pub parameters: Vec<u64>,
+    parameters: Vec<u64>,
     pub groups: Vec<Group>,
     pub members: Vec<Member>,
-    pub messages: Messages,
+    pub messages: Rc<[Value]>,
     current: usize,
     script: Script,
     heard: Vec<Heard>,
 }
 
 impl System {
-    fn matching<'a>(&'a self, reading: &'a Reading) -> impl Fn(u64, &Value) -> bool + 'a {
-        |round, message| {
-            RoundId::Number(round) == reading.round
-                && reading.must.iter().any(|&index| self.messages[index] == *message)
-        }
+    fn matches(&self, reading: &Reading, round: u64, message: &Value) -> bool {
+        round == reading.round.number()
+            && reading.must.iter().any(|&index| self.messages[index] == *message)
     }
 
-    fn note(&mut self, reading: Reading, answer: Answer) {
-        let RoundId::Number(round) = reading.round else {
-            unreachable!("real rounds have numbers")
-        };
-        let heard = Heard { role: reading.role, round, messages: reading.must, answer };
+    fn note(&mut self, Reading { role, round, must, .. }: Reading, answer: Answer) {
+        let heard = Heard { role, round: round.number(), messages: must, answer };
         if !self.heard.contains(&heard) {
             self.heard.push(heard);
         }
     }
-
-    /// The groups of `role` that exist in `round`, with their numbers.
-    fn senders(
-        &self,
-        role: usize,
-        is_fresh: bool,
-        round: u64,
-    ) -> impl Iterator<Item = (usize, &Group)> {
-        self.groups
-            .iter()
-            .enumerate()
-            .filter(move |(_, group)| group.role == role && (!is_fresh || group.round == round))
-    }
 }
 
-/// The system, and which of its roles are fresh.
-struct Inboxes(System, Vec<bool>);
-
-impl World for Inboxes {
-    fn parameter(&mut self, index: usize) -> Sum {
-        i128::from(self.0.parameters[index]).into()
+impl World for System {
+    fn parameter(&self, index: usize) -> Sum {
+        i128::from(self.parameters[index]).into()
     }
 
     fn round(&self) -> RoundId {
-        RoundId::Number(self.0.members[self.0.current].round)
+        RoundId::Number(self.members[self.current].round)
     }
 
-    fn earlier_rounds(&mut self) -> Vec<RoundId> {
-        (1..self.0.members[self.0.current].round).map(RoundId::Number).collect()
-    }
-
-    fn messages(&mut self, _: usize, _: RoundId) -> Rc<[Value]> {
-        Rc::clone(&self.0.messages)
+    fn messages(&self) -> Rc<[Value]> {
+        Rc::clone(&self.messages)
     }
 
     fn received(&mut self, reading: Reading) -> Sum {
-        let system = &mut self.0;
-        let mut each = BTreeMap::<usize, u64>::new();
-        for ((round, message, from), &senders) in &system.members[system.current].inbox {
-            if system.groups[*from].role == reading.role
-                && system.matching(&reading)(*round, message)
-            {
-                each.entry(*from).and_modify(|most| *most = senders.max(*most)).or_insert(senders);
-            }
-        }
-        let senders = each.values().sum();
-        let liars = each
-            .iter()
-            .filter(|entry| system.groups[*entry.0].start.is_none())
-            .map(|entry| entry.1)
-            .sum();
-        system.note(reading, Answer::Received { senders, liars });
+        let inbox =
+            self.members[self.current].inbox.iter().filter(|((round, message, from), _)| {
+                self.groups[*from].role == reading.role && self.matches(&reading, *round, message)
+            });
+        let each = inbox.map(|(&(.., from), &senders)| (from, senders)).into_grouping_map().max();
+        let lies = each.iter().filter(|(from, _)| self.groups[**from].start.is_none());
+        let (senders, liars) = (each.values().sum(), lies.map(|(_, liars)| liars).sum());
+        self.note(reading, Answer::Received { senders, liars });
         i128::from(senders).into()
     }
 
     fn all_arrived(&mut self, reading: Reading) -> bool {
-        let Self(system, fresh) = self;
-        let own = &system.members[system.current];
-        let honest = system
-            .senders(reading.role, fresh[reading.role], own.round)
-            .filter(|(_, group)| group.start.is_some());
-        let is_done = |(from, group): (usize, &Group)| {
-            let sender = &system.members[from];
-            let finished = sender.sent.iter().filter(|((round, message), whole)| {
-                **whole && system.matching(&reading)(*round, message)
-            });
-            let mut arrived = finished
-                .map(|((round, message), _)| {
-                    own.inbox.get(&(*round, message.clone(), from)) == Some(&group.size())
-                })
-                .peekable();
-            (sender.has_crashed || arrived.peek().is_some()) && arrived.all(|arrived| arrived)
+        let own = &self.members[self.current];
+        let is_done = |from: usize| {
+            let (sender, all) = (&self.members[from], self.groups[from].size());
+            let sent = sender.finished().filter(|sent| self.matches(&reading, sent.0, &sent.1));
+            let arrived =
+                sent.map(|sent| own.inbox.get(&(sent.0, sent.1.clone(), from))).collect_vec();
+            (sender.has_crashed || !arrived.is_empty())
+                && arrived.iter().all(|&had| had == Some(&all))
         };
-        let truth = { honest }.all(is_done);
-        system.note(reading, Answer::AllArrived(truth));
+        let is_honest =
+            |group: &Group| group.is_of(reading.role, own.round) && group.start.is_some();
+        let truth = self.groups.iter().positions(is_honest).all(is_done);
+        self.note(reading, Answer::AllArrived(truth));
         truth
     }
 
     fn choose(&mut self, options: usize) -> usize {
-        self.0.script.answer(options)
+        self.script.answer(options)
     }
 }
 
 /// What a step read and did.
 pub(crate) struct Done {
+    /// The round in which it began.
+    pub round: u64,
     pub heard: Vec<Heard>,
     pub after: Value,
     pub effects: Effects,
@@ -167,59 +145,42 @@ pub(crate) struct Done {
 
 pub(crate) struct Interpreter<'a> {
     definition: &'a Definition,
-    world: Rc<RefCell<Inboxes>>,
+    world: Rc<RefCell<System>>,
 }
 
 impl<'a> Interpreter<'a> {
-    pub fn new(
-        definition: &'a Definition,
-        parameters: Vec<u64>,
-        groups: Vec<Group>,
-        messages: Messages,
-    ) -> Self {
-        let members = groups
-            .iter()
-            .map(|group| Member {
-                state: group.start.clone(),
-                round: group.round,
-                ..Member::default()
-            })
-            .collect();
-        let system = System {
-            parameters,
-            groups,
-            members,
-            messages,
-            current: 0,
-            script: Script::default(),
-            heard: Vec::new(),
-        };
-        let fresh = definition.roles.iter().map(|role| role.is_fresh).collect();
-        Self { definition, world: Rc::new(RefCell::new(Inboxes(system, fresh))) }
+    /// The system at the start of `schedule`. Patterns are tried on `messages`.
+    pub fn new(definition: &'a Definition, schedule: &Schedule, messages: Rc<[Value]>) -> Self {
+        let Schedule { parameters, groups, .. } = schedule;
+        let members = groups.iter().map(|Group { start, round, .. }| Member {
+            state: start.clone(),
+            round: *round,
+            ..Member::default()
+        });
+        let (parameters, groups, members) = (parameters.clone(), groups.clone(), members.collect());
+        let system = System { parameters, groups, members, messages, ..System::default() };
+        Self { definition, world: Rc::new(RefCell::new(system)) }
     }
 
     pub fn system(&self) -> std::cell::Ref<'_, System> {
-        std::cell::Ref::map(self.world.borrow(), |world| &world.0)
+        self.world.borrow()
     }
 
     /// Checks that each role has its processes, and no more liars and crashes than it may have.
     pub fn check_faults(&self, last_round: u64) -> Result<(), Refused> {
         for (index, role) in self.definition.roles.iter().enumerate() {
-            let amount = |code: Option<fn() -> _>| match code {
-                Some(code) => run(self.world.clone(), || crate::Count::sum(code()).constant())
-                    .map(|ran| ran.0)
-                    .map_err(|_| Refused),
-                None => Ok(0),
-            };
-            let (processes, liars, crashes) =
-                (amount(Some(role.processes))?, amount(role.byzantine)?, amount(role.crash)?);
+            let amounts =
+                role.amounts(|_, code| run(self.world.clone(), || code().sum().constant()));
+            let amounts = amounts.map_err(|_| Refused)?;
+            let [processes, liars, crashes] =
+                amounts.map(|ran| ran.map_or(0, |(amount, _)| amount));
             let system = self.system();
             for round in 1..=if role.is_fresh { last_round } else { 1 } {
                 let total = |test: fn(&Member) -> bool| {
-                    let groups = system
-                        .senders(index, role.is_fresh, round)
-                        .filter(|(at, _)| test(&system.members[*at]));
-                    groups.map(|(_, group)| i128::from(group.size())).sum::<i128>()
+                    let all = system.groups.iter().zip(&system.members);
+                    let own =
+                        all.filter(|(group, member)| group.is_of(index, round) && test(member));
+                    own.map(|(group, _)| i128::from(group.size())).sum::<i128>()
                 };
                 if total(|_| true) != processes
                     || total(|member| member.state.is_none()) > liars
@@ -234,12 +195,12 @@ impl<'a> Interpreter<'a> {
 
     /// Adds messages to an inbox. Honest processes must have sent theirs.
     pub fn deliver(&self, group: usize, arrivals: &[Arrival]) -> Result<(), Refused> {
-        let Inboxes(system, fresh) = &mut *self.world.borrow_mut();
+        let system = &mut *self.world.borrow_mut();
         for Arrival { from, round, message, senders } in arrivals {
             let (sender, own) = (&system.members[*from], &system.groups[*from]);
             let is_sent =
                 sender.state.is_none() || sender.sent.contains_key(&(*round, message.clone()));
-            if !is_sent || *senders > own.size() || fresh[own.role] && own.round != *round {
+            if !is_sent || *senders > own.size() || !own.is_of(own.role, *round) {
                 return Err(Refused);
             }
             let known =
@@ -251,16 +212,12 @@ impl<'a> Interpreter<'a> {
 
     /// Lets every finished broadcast arrive everywhere.
     pub fn deliver_all(&self) {
-        let system = &mut self.world.borrow_mut().0;
-        let senders = system.members.iter().zip(&system.groups).enumerate();
-        let all: Vec<_> = senders
-            .flat_map(|(from, (member, group))| {
-                let finished = member.sent.iter().filter(|entry| *entry.1);
-                finished.map(move |((round, message), _)| {
-                    ((*round, message.clone(), from), group.size())
-                })
-            })
-            .collect();
+        let system = &mut *self.world.borrow_mut();
+        let mut all = Vec::new();
+        for (from, (member, group)) in system.members.iter().zip(&system.groups).enumerate() {
+            let finished = member.finished().cloned();
+            all.extend(finished.map(|(round, message)| ((round, message, from), group.size())));
+        }
         system.members.iter_mut().for_each(|member| member.inbox.extend(all.iter().cloned()));
     }
 
@@ -268,11 +225,11 @@ impl<'a> Interpreter<'a> {
     pub fn act(&self, action: &Action) -> Result<Option<Done>, Refused> {
         self.deliver(action.group, &action.arrivals)?;
         let step = action.rule.as_ref().map(|(rule, choices)| {
-            self.world.borrow_mut().0.script = Script::fixed(choices);
+            self.world.borrow_mut().script = Script::fixed(choices);
             self.attempt(action.group, *rule)?.ok_or(Refused)
         });
         let step = step.transpose()?;
-        let member = &mut self.world.borrow_mut().0.members[action.group];
+        let member = &mut self.world.borrow_mut().members[action.group];
         if member.has_crashed || member.state.is_none() {
             return Err(Refused);
         }
@@ -294,12 +251,12 @@ impl<'a> Interpreter<'a> {
     pub fn may_rest(&self, group: usize) -> Result<bool, Refused> {
         let role = &self.definition.roles[self.system().groups[group].role];
         for rule in (0..role.optional.len()).filter(|&rule| !role.optional[rule]) {
-            self.world.borrow_mut().0.script = Script::default();
+            self.world.borrow_mut().script = Script::default();
             loop {
                 if self.attempt(group, rule)?.is_some() {
                     return Ok(false);
                 }
-                if !self.world.borrow_mut().0.script.advance() {
+                if !self.world.borrow_mut().script.advance() {
                     break;
                 }
             }
@@ -309,24 +266,16 @@ impl<'a> Interpreter<'a> {
 
     /// Runs a rule with the choices of the script. A step that changes nothing is none.
     fn attempt(&self, group: usize, rule: usize) -> Result<Option<Done>, Refused> {
-        let (role, before) = {
-            let system = &mut self.world.borrow_mut().0;
-            (system.current, system.heard) = (group, Vec::new());
-            (
-                &self.definition.roles[system.groups[group].role],
-                system.members[group].state.clone().ok_or(Refused)?,
-            )
-        };
-        let Ok((Ok(after), effects)) = run(self.world.clone(), || role.step(rule, &before)) else {
-            return Err(Refused);
-        };
-        let system = &mut self.world.borrow_mut().0;
-        let member = &system.members[group];
-        let sends_more = effects
-            .sends
-            .iter()
-            .any(|message| !member.sent.contains_key(&(member.round, message.clone())));
+        let role = &self.definition.roles[self.system().groups[group].role];
+        let before = self.system().members[group].state.clone().ok_or(Refused)?;
+        self.world.borrow_mut().current = group;
+        let ran = run(self.world.clone(), || role.step(rule, &before));
+        let system = &mut *self.world.borrow_mut();
+        let (heard, &Member { round, ref sent, .. }) =
+            (std::mem::take(&mut system.heard), &system.members[group]);
+        let Ok((Ok(after), effects)) = ran else { return Err(Refused) };
+        let sends_more = effects.sends.iter().any(|new| !sent.contains_key(&(round, new.clone())));
         let after = after.filter(|after| *after != before || sends_more || effects.next_round);
-        Ok(after.map(|after| Done { heard: std::mem::take(&mut system.heard), after, effects }))
+        Ok(after.map(|after| Done { round, heard, after, effects }))
     }
 }

@@ -3,10 +3,11 @@
 use itertools::Itertools;
 use tas_model::trace::Reason;
 
-use super::interpreter::System;
+use super::interpreter::{Member, System};
+use super::schedule::Group;
 use crate::logic::{Prop, Var};
 use crate::protocol::language::{Temporal, Value};
-use crate::protocol::lower::{Graph, Quantity, Stage};
+use crate::protocol::lower::{Graph, Quantity, variables};
 
 /// What a claim can see of one configuration.
 pub(super) struct Moment {
@@ -30,49 +31,10 @@ impl Moment {
         first: u64,
         step: usize,
     ) -> Self {
-        let (mut values, mut counted, vocabulary) = (fixed.to_vec(), Vec::new(), &graph.vocabulary);
-        for &var in vars.iter().filter(|&&var| !vocabulary.is_parameter(var)) {
-            let groups = system.groups.iter().zip(&system.members).positions(|(group, member)| {
-                let state = member.state.as_ref().filter(|_| !member.has_crashed);
-                let is_fresh = graph.sizes[group.role].is_fresh;
-                match *vocabulary.quantity(var) {
-                    Quantity::Processes { role, states }
-                        if role == group.role && member.round >= first =>
-                    {
-                        let index = state.and_then(|state| graph.states[role].get_index_of(state));
-                        index.is_some_and(|index| vocabulary.set(states).contains(&index))
-                    }
-                    Quantity::Sent { role, messages } if role == group.role => {
-                        member.sent.keys().any(|(round, message)| {
-                            let index = vocabulary.messages.get_index_of(message);
-                            *round >= first
-                                && index
-                                    .is_some_and(|index| vocabulary.set(messages).contains(&index))
-                        })
-                    }
-                    Quantity::Liars(role) => {
-                        role == group.role
-                            && group.start.is_none()
-                            && (!is_fresh || group.round == first)
-                    }
-                    Quantity::Stopped(role) => {
-                        role == group.role && member.has_crashed && member.round >= first
-                    }
-                    Quantity::Behind(role) => {
-                        role == group.role && state.is_some() && !is_fresh && member.round < first
-                    }
-                    Quantity::Inside(role) => {
-                        role == group.role
-                            && state.is_some()
-                            && Stage::Round(member.round) == Stage::Round(first)
-                    }
-                    Quantity::Fired { role, rule } => {
-                        role == group.role && member.taken.contains(&rule)
-                    }
-                    _ => false,
-                }
-            });
-            let groups = groups.collect_vec();
+        let (mut values, mut counted) = (fixed.to_vec(), Vec::new());
+        for &var in vars.iter().filter(|&&var| !graph.vocabulary.is_parameter(var)) {
+            let all = system.groups.iter().zip(&system.members);
+            let groups = all.positions(|group| counts_for(graph, var, first, group)).collect_vec();
             values[var.index()] =
                 groups.iter().map(|&group| system.groups[group].size() as i64).sum();
             counted.push((var, groups));
@@ -82,8 +44,33 @@ impl Moment {
     }
 }
 
-/// A formula whose atoms have their text.
-pub(super) type Spoken<'a> = Temporal<(&'static str, &'a Prop)>;
+/// Whether the members of a group count for `var`, in a claim that sees the rounds from `first` on.
+fn counts_for(graph: &Graph<'_>, var: Var, first: u64, (group, member): (&Group, &Member)) -> bool {
+    let (vocabulary, state) = (&graph.vocabulary, member.correct_state());
+    let has = |set, index: Option<usize>| index.is_some_and(|at| vocabulary.set(set).contains(&at));
+    let (role, counts) = match *vocabulary.quantity(var) {
+        Quantity::Processes { role, states } => {
+            let index = state.and_then(|state| graph.states[role].get_index_of(state));
+            (role, member.round >= first && has(states, index))
+        }
+        Quantity::Sent { role, messages } => {
+            let mut sent = member.sent.keys().filter(|(round, _)| *round >= first);
+            (
+                role,
+                sent.any(|(_, message)| has(messages, vocabulary.messages.get_index_of(message))),
+            )
+        }
+        Quantity::Liars(role) => (role, group.start.is_none() && group.is_of(role, first)),
+        Quantity::Stopped(role) => (role, member.has_crashed && member.round >= first),
+        Quantity::Behind(role) => {
+            (role, state.is_some() && !group.is_fresh && member.round < first)
+        }
+        Quantity::Inside(role) => (role, state.is_some() && member.round == first),
+        Quantity::Fired { role, rule } => (role, member.taken.contains(&rule)),
+        _ => return false,
+    };
+    role == group.role && counts
+}
 
 /// Names some groups, with their values at a moment of the variables that an atom's text mentions.
 type Describe<'a> = dyn Fn(&[usize], &Moment, &str) -> String + 'a;
@@ -101,10 +88,10 @@ impl Judge<'_> {
     }
 
     /// The truth of `formula` at each moment.
-    pub fn truths(&self, formula: &Spoken<'_>) -> Vec<bool> {
+    pub fn truths(&self, formula: &Temporal<Prop>) -> Vec<bool> {
         let parts = formula.parts().into_iter().map(|part| self.truths(part)).collect_vec();
         let truth = |at: usize| match formula {
-            Temporal::Atom((_, prop)) => prop.holds(&self.moments[at].values),
+            Temporal::Atom(_, prop) => prop.holds(&self.moments[at].values),
             Temporal::Not(_) => !parts[0][at],
             Temporal::All(_) | Temporal::EachRound(_) => parts.iter().all(|part| part[at]),
             Temporal::Any(_) => parts.iter().any(|part| part[at]),
@@ -116,43 +103,37 @@ impl Judge<'_> {
     }
 
     /// Adds the facts that give `formula` its value at the moment `at`.
-    pub fn explain(&self, formula: &Spoken<'_>, at: usize, reasons: &mut Vec<Reason>) {
+    pub fn explain(&self, formula: &Temporal<Prop>, at: usize, reasons: &mut Vec<Reason>) {
         let (truth, step) = (self.truths(formula)[at], self.moments[at].step);
         let when = if step == 0 { "the start".to_owned() } else { format!("step {step}") };
         match formula {
-            Temporal::Atom((text, prop)) => {
+            Temporal::Atom(text, prop) => {
                 let after = if step == 0 { "at" } else { "after" };
+                let why =
+                    self.culprits(text, prop, at).map(|names| format!(", because of {names}"));
                 let text =
-                    format!("`{text}` is {truth} {after} {when}{}.", self.culprits(text, prop, at));
+                    format!("`{text}` is {truth} {after} {when}{}.", why.unwrap_or_default());
                 reasons.push(Reason { step, text });
             }
             Temporal::Always(part) | Temporal::Eventually(part) => {
                 let truths = self.truths(part);
                 if matches!(formula, Temporal::Eventually(_)) == truth {
-                    let later = (at..self.moments.len())
-                        .chain(self.future(at))
-                        .find(|&later| truths[later] == truth);
-                    return self.explain(part, later.unwrap_or(at), reasons);
+                    let mut later = (at..self.moments.len()).chain(self.future(at));
+                    let decisive = later.find(|&later| truths[later] == truth);
+                    return self.explain(part, decisive.unwrap_or(at), reasons);
                 }
                 let (part, truth) = match &**part {
                     Temporal::Not(inner) => (inner, !truth),
                     _ => (part, truth),
                 };
                 let culprits = match &**part {
-                    Temporal::Atom((text, prop)) => {
-                        self.culprits(text, prop, self.moments.len() - 1)
-                    }
-                    _ => String::new(),
+                    Temporal::Atom(text, prop) => self.culprits(text, prop, self.moments.len() - 1),
+                    _ => None,
                 };
-                let end = if culprits.is_empty() {
-                    culprits
-                } else {
-                    format!(", in the end{}", &culprits[1..])
-                };
-                reasons.push(Reason {
-                    step,
-                    text: format!("`{}` is {truth} from {when} on, for ever{end}.", text(part)),
-                });
+                let why = culprits.map(|names| format!(", in the end because of {names}"));
+                let (part, why) = (text(part), why.unwrap_or_default());
+                let text = format!("`{part}` is {truth} from {when} on, for ever{why}.");
+                reasons.push(Reason { step, text });
             }
             // One part decides a false conjunction, a true disjunction or a true implication.
             Temporal::All(parts) | Temporal::Any(parts)
@@ -162,41 +143,31 @@ impl Judge<'_> {
                 decisive.into_iter().for_each(|part| self.explain(part, at, reasons));
             }
             Temporal::Implies(premise, _, conclusion) if truth => {
-                self.explain(
-                    if self.truths(premise)[at] { conclusion } else { premise },
-                    at,
-                    reasons,
-                );
+                let decisive = if self.truths(premise)[at] { conclusion } else { premise };
+                self.explain(decisive, at, reasons);
             }
             _ => formula.parts().into_iter().for_each(|part| self.explain(part, at, reasons)),
         }
     }
 
-    /// The processes that an atom counts.
-    fn culprits(&self, text: &str, prop: &Prop, at: usize) -> String {
-        let mentions = |var: Var| prop.literals().iter().any(|sum| sum.coefficient(var) != 0);
-        let counted = self.moments[at]
-            .counted
-            .iter()
-            .filter(|(var, groups)| mentions(*var) && !groups.is_empty());
-        match counted
-            .map(|(_, groups)| (self.describe)(groups, &self.moments[at], text))
-            .unique()
-            .join(" and ")
-        {
-            nobody if nobody.is_empty() => nobody,
-            names => format!(", because of {names}"),
-        }
+    /// The processes that an atom counts, if there are any.
+    fn culprits(&self, text: &str, prop: &Prop, at: usize) -> Option<String> {
+        let (moment, vars) = (&self.moments[at], variables([prop]));
+        let counted =
+            moment.counted.iter().filter(|(var, groups)| vars.contains(var) && !groups.is_empty());
+        let names =
+            counted.map(|(_, groups)| (self.describe)(groups, moment, text)).unique().join(" and ");
+        (!names.is_empty()).then_some(names)
     }
 }
 
-fn text(formula: &Spoken<'_>) -> String {
-    let inner = |part: &Spoken<'_>| match part {
+fn text(formula: &Temporal<Prop>) -> String {
+    let inner = |part: &Temporal<Prop>| match part {
         Temporal::All(_) | Temporal::Any(_) | Temporal::Implies(..) => format!("({})", text(part)),
         _ => text(part),
     };
     match formula {
-        Temporal::Atom((text, _)) => (*text).to_owned(),
+        Temporal::Atom(text, _) => (*text).to_owned(),
         Temporal::Not(part) => format!("!({})", text(part)),
         Temporal::All(parts) => parts.iter().map(inner).join(" && "),
         Temporal::Any(parts) => parts.iter().map(inner).join(" || "),

@@ -12,7 +12,7 @@ mod replay;
 mod schedule;
 mod trace;
 
-pub(crate) use interpreter::Interpreter;
 pub(crate) use replay::{Shown, replay};
 pub(crate) use schedule::{Arrival, Schedule};
+pub(crate) use trace::Run;
 pub use trace::{Change, Delivery, Process, Reading, Step, Trace};

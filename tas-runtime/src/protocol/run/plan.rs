@@ -1,28 +1,24 @@
 //! From a run of the automaton, which only counts, to the steps of numbered processes.
 
 use std::collections::VecDeque;
+use std::iter::{repeat, zip};
 use std::ops::Range;
 
 use itertools::Itertools;
 
 use super::interpreter::Refused;
-use super::schedule::Group;
-use crate::model::{Location, Parameter};
-use crate::protocol::lower::{Graph, Lowered, Stage, View};
+use super::schedule::{Action, Group, Schedule};
+use crate::model::Location;
+use crate::protocol::lower::{Graph, Lowered};
+use crate::protocol::tuning::{MOST_REPEATS, MOST_SINGLE};
 use crate::trace::{Ending, Step, Trace};
-
-/// With up to so many processes, each has its own inbox. Past that, those that act alike share one.
-const MOST_SINGLE: u64 = 48;
-/// How often a loop is repeated for each process to be back in its own place.
-const MOST_REPEATS: usize = 256;
 
 /// Who takes which edge of the graph.
 pub(super) struct Plan {
-    pub parameters: Vec<u64>,
-    pub groups: Vec<Group>,
-    /// Each step, as a group and an edge. They are sorted by round, up to the loop.
-    pub steps: Vec<(usize, usize)>,
-    pub ending: Ending,
+    /// The run, in which nothing arrives yet.
+    pub schedule: Schedule,
+    /// The edge of each of its actions.
+    pub edges: Vec<usize>,
     /// The last location of each honest group, in each strand.
     pub last: Vec<Vec<usize>>,
 }
@@ -45,54 +41,42 @@ struct Planner<'a> {
     moves: Vec<(Crowd, usize)>,
 }
 
+/// `values` has those of the parameters of the automaton.
 pub(super) fn plan(
     graph: &mut Graph<'_>,
     lowered: &Lowered,
-    view: View,
     trace: &Trace,
+    values: &[i64],
 ) -> Result<Plan, Refused> {
-    let mut values = vec![0; graph.vocabulary.size()];
-    for (index, var) in lowered.parameters.iter().enumerate() {
-        values[var.index()] = trace.first().parameter(Parameter::new(index)) as i64;
-    }
-    let (mut origins, mut queues) =
-        (Vec::new(), vec![VecDeque::new(); lowered.shrunk.members.len()]);
-    for (stage, role) in view.stages().into_iter().cartesian_product(0..graph.sizes.len()) {
-        let Stage::Round(round) = stage else { return Err(Refused) };
-        if round > 1 && !graph.sizes[role].is_fresh {
+    let (shrunk, mut origins) = (&lowered.shrunk, Vec::new());
+    let mut queues = vec![VecDeque::new(); shrunk.members.len()];
+    for (stage, role) in lowered.view.stages().into_iter().cartesian_product(0..graph.sizes.len()) {
+        let (round, is_fresh, mut next) = (stage.round().number(), graph.sizes[role].is_fresh, 1);
+        if round > 1 && !is_fresh {
             continue;
         }
-        let mut next = 1;
         let mut add = |size: u64, start| {
             let numbers = next..next + size;
             next += size;
-            origins.push(Group { role, round, numbers: numbers.clone(), start });
+            origins.push(Group { role, round, is_fresh, numbers: numbers.clone(), start });
             (origins.len() - 1, numbers)
         };
-        for (block, members) in lowered.shrunk.members.iter().enumerate() {
+        for (block, first) in shrunk.firsts() {
             let (location, size) =
-                (&graph.locations[members[0]], trace.first().count(Location::new(block)));
+                (&graph.locations[first], trace.first().count(Location::new(block)));
             if size > 0 && (location.role, location.stage, location.strand) == (role, stage, 0) {
-                let (origin, numbers) =
-                    add(size, location.state().map(|state| graph.states[role][state].clone()));
-                for &location in graph.details[members[0]].copies.iter().chain(&members[..1]) {
-                    let block = lowered.shrunk.block[location].ok_or(Refused)?;
+                let (origin, numbers) = add(size, graph.state(first).cloned());
+                for &location in graph.details[first].copies.iter().chain([&first]) {
+                    let block = shrunk.block[location].ok_or(Refused)?;
                     queues[block].push_back(Crowd { origin, numbers: numbers.clone(), location });
                 }
             }
         }
-        add(
-            graph.sizes[role].liars(role, stage, &mut graph.vocabulary).evaluate(&values) as u64,
-            None,
-        );
+        add(graph.liars(role, stage).evaluate(values) as u64, None);
     }
     let mut planner = Planner { graph, lowered, queues, moves: Vec::new() };
     let repeats_from = planner.follow(trace)?;
-    let parameters = values[..graph.definition.environment.parameters.len()]
-        .iter()
-        .map(|&value| value as u64)
-        .collect();
-    Ok(planner.finish(parameters, &origins, repeats_from, trace.ending()))
+    Ok(planner.finish(&origins, repeats_from, trace))
 }
 
 impl Planner<'_> {
@@ -129,10 +113,8 @@ impl Planner<'_> {
                 }
                 crowd.numbers.end = end;
                 left -= end - crowd.numbers.start;
-                let mut edges = self.lowered.shrunk.arrows[arrow].iter().copied();
-                let edge = edges
-                    .find(|&edge| self.graph.edges[edge].from == crowd.location)
-                    .ok_or(Refused)?;
+                let is_own = |&&edge: &&usize| self.graph.edges[edge].from == crowd.location;
+                let &edge = self.lowered.shrunk.arrows[arrow].iter().find(is_own).ok_or(Refused)?;
                 self.queues[arrow.to]
                     .push_back(Crowd { location: self.graph.edges[edge].to, ..crowd.clone() });
                 self.moves.push((crowd, edge));
@@ -142,13 +124,7 @@ impl Planner<'_> {
     }
 
     /// Cuts the first groups into ones whose members always move together.
-    fn finish(
-        self,
-        parameters: Vec<u64>,
-        origins: &[Group],
-        repeats_from: usize,
-        ending: Ending,
-    ) -> Plan {
+    fn finish(self, origins: &[Group], repeats_from: usize, trace: &Trace) -> Plan {
         let is_small = origins.iter().map(Group::size).fold(0, u64::saturating_add) <= MOST_SINGLE;
         let (mut groups, mut spans) = (Vec::new(), Vec::new());
         for (index, origin) in origins.iter().enumerate() {
@@ -167,15 +143,13 @@ impl Planner<'_> {
             spans[crowd.origin].clone().filter(inside).collect_vec()
         };
         let steps = |moves: &[(Crowd, usize)]| {
-            moves
-                .iter()
-                .flat_map(|(crowd, edge)| within(crowd).into_iter().map(|group| (group, *edge)))
-                .collect_vec()
+            let each = moves.iter().flat_map(|(crowd, edge)| zip(within(crowd), repeat(*edge)));
+            each.collect_vec()
         };
         let (mut before, repeating) =
             (steps(&self.moves[..repeats_from]), steps(&self.moves[repeats_from..]));
         before.sort_by_key(|&(_, edge)| self.graph.locations[self.graph.edges[edge].from].stage);
-        let ending = match ending {
+        let ending = match trace.ending() {
             Ending::Open => Ending::Open,
             _ if repeating.is_empty() => Ending::Rests,
             _ => Ending::Loops(before.len()),
@@ -184,6 +158,25 @@ impl Planner<'_> {
         for crowd in self.queues.iter().flatten() {
             within(crowd).into_iter().for_each(|group| last[group].push(crowd.location));
         }
-        Plan { parameters, steps: [before, repeating].concat(), groups, ending, last }
+        let (actions, edges) = before
+            .into_iter()
+            .chain(repeating)
+            .map(|(group, edge)| {
+                let own = &self.graph.edges[edge];
+                let rule = own.rule.as_ref().map(|(rule, choices)| (*rule, choices.to_vec()));
+                (Action { group, arrivals: Vec::new(), rule, crashes: own.crashes }, edge)
+            })
+            .unzip();
+        let own = self.graph.definition.environment.parameters.len();
+        let (parameters, late) = (
+            trace.first().parameters.iter().copied().take(own).collect(),
+            vec![Vec::new(); groups.len()],
+        );
+        let last_round = self.lowered.view.last().round().number();
+        Plan {
+            schedule: Schedule { parameters, groups, actions, ending, late, last_round },
+            edges,
+            last,
+        }
     }
 }

@@ -1,20 +1,18 @@
 //! Replays a run of the automaton on messages, and writes down what happened in the user's terms.
 
-use std::convert::Infallible;
 use std::sync::Arc;
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 use tas_model::trace::{Explanation, Reason};
 
 use super::display::describe;
-use super::interpreter::{Answer, Done, Heard, Interpreter, Refused};
+use super::interpreter::{Answer, Done, Heard, Interpreter, Member, Refused};
 use super::judge::{Judge, Moment};
-use super::schedule::{Action, Group, Schedule};
+use super::schedule::{Action, Arrival, Group, Schedule};
 use super::trace::{Change, Delivery, Process, Reading, Run, Step, Trace};
 use super::{inbox, plan};
-use crate::logic::{Prop, Sum};
-use crate::protocol::language::{Definition, Temporal};
-use crate::protocol::lower::{Graph, Lowered, Quantity, Stage, View, pattern, variables};
+use crate::protocol::lower::{Graph, Lowered, Quantity, View, Wanted, variables};
 use crate::trace::Ending;
 use crate::verdict::Unknown;
 
@@ -23,143 +21,117 @@ pub(crate) struct Shown<'a> {
     /// The claim as it was written, and the values of its `for` clauses.
     pub claim: &'static str,
     pub case: &'a str,
-    /// True at the start, and true of the run or of its last round.
-    pub formulas: [&'a Temporal<Prop>; 2],
-    /// The text of each of their atoms, in order.
-    pub atoms: Vec<&'static str>,
+    pub wanted: &'a Wanted,
 }
 
 /// The run at the level of messages, or `None` if real inboxes do not allow it.
 pub(crate) fn replay(
-    definition: &Arc<Definition>,
     graph: &mut Graph<'_>,
-    (lowered, view): (&Lowered, View),
+    lowered: &Lowered,
     trace: &crate::Trace,
     shown: &Shown<'_>,
 ) -> Result<Option<Trace>, Unknown> {
-    let Ok(plan) = plan::plan(graph, lowered, view, trace) else { return Ok(None) };
-    let mut values = plan.parameters.iter().map(|&value| value as i64).collect_vec();
-    values.resize(graph.vocabulary.size(), 0);
+    let (view, mut values) = (lowered.view, vec![0; graph.vocabulary.size()]);
+    for (var, &value) in lowered.parameters.iter().zip(&trace.first().parameters) {
+        values[var.index()] = value as i64;
+    }
+    let Ok(plan) = plan::plan(graph, lowered, trace, &values) else { return Ok(None) };
     for (var, quantity) in graph.vocabulary.quantities() {
         if let Quantity::Quotient(dividend, divisor) = quantity {
-            let quotient = Sum::evaluate(dividend, &values) / i128::from(*divisor);
+            let quotient = dividend.evaluate(&values) / i128::from(*divisor);
             values[var.index()] = quotient.try_into().map_err(|_| Unknown::too_large())?;
         }
     }
-    let Some(schedule) = inbox::schedule(graph, view, plan, &values)? else { return Ok(None) };
-    let run = Replay { definition, graph, view, values: &values, shown }.run(schedule);
-    Ok(run.ok().map(|run| Trace::new(Run { notes: trace.notes().to_vec(), ..run })))
+    let Some(schedule) = inbox::schedule(graph, view, &plan, &values)? else { return Ok(None) };
+    let messages = graph.vocabulary.messages.iter().cloned().collect();
+    let interpreter = Interpreter::new(graph.definition, &schedule, messages);
+    let replay = Replay { graph, view, shown, interpreter };
+    Ok(replay.run(schedule, &values, trace.notes().to_vec()).ok().map(Trace::new))
 }
 
 struct Replay<'a> {
-    definition: &'a Arc<Definition>,
     graph: &'a Graph<'a>,
     view: View,
-    values: &'a [i64],
     shown: &'a Shown<'a>,
+    interpreter: Interpreter<'a>,
 }
 
 impl Replay<'_> {
-    fn run(&self, schedule: Schedule) -> Result<Run, Refused> {
-        let messages = self.graph.vocabulary.messages.iter().cloned().collect();
-        let interpreter = Interpreter::new(
-            self.definition,
-            schedule.parameters.clone(),
-            schedule.groups.clone(),
-            messages,
-        );
-        let Stage::Round(first) = self.view.first_seen() else { return Err(Refused) };
-        let vars = variables(
-            self.shown.formulas.iter().flat_map(|formula| formula.atoms()).map(|atom| atom.0),
-        );
-        let look = |first, step| {
-            Moment::of(&interpreter.system(), self.graph, &vars, self.values, first, step)
-        };
+    /// `values` has those of the parameters and their quotients.
+    fn run(&self, schedule: Schedule, values: &[i64], notes: Vec<String>) -> Result<Run, Refused> {
+        let (interpreter, Wanted { start, body }) = (&self.interpreter, self.shown.wanted);
+        let first = self.view.first_seen().round().number();
+        let vars = variables([start.atoms(), body.atoms()].concat());
+        let look =
+            |first, step| Moment::of(&interpreter.system(), self.graph, &vars, values, first, step);
         let (start, mut moments) = (look(1, 0), vec![look(first, 0)]);
-        let (mut steps, mut ending) = (Vec::<Step>::new(), schedule.ending);
+        let (mut steps, mut done, mut ending) = (Vec::<Step>::new(), Vec::new(), schedule.ending);
         let (mut repeats_from, mut before_loop) = (None, Vec::new());
         for (index, action) in schedule.actions.iter().enumerate() {
             let starts_loop = schedule.ending == Ending::Loops(index);
             if starts_loop {
                 interpreter.deliver_all();
                 (ending, repeats_from) = (Ending::Loops(steps.len()), Some(moments.len() - 1));
-                before_loop = places(&interpreter);
+                before_loop = places(interpreter);
             }
-            let step = self.step(&interpreter, action)?;
+            let (step, result) = self.step(action)?;
+            done.push(result);
             // The round that the claim is about begins once the earlier ones are over.
             if step.round < first && repeats_from.is_none() {
                 moments.clear();
             }
-            match steps
-                .last_mut()
-                .filter(|last| !starts_loop && is_alike(last, &step, &schedule.groups))
-            {
-                Some(last) => {
+            match steps.last_mut() {
+                Some(last) if !starts_loop && is_alike(last, &step, &schedule.groups) => {
                     last.processes.push(action.group);
                     last.arrivals.extend(step.arrivals);
                 }
-                None => steps.push(step),
+                _ => steps.push(step),
             }
             moments.push(look(first, steps.len()));
         }
         interpreter.check_faults(schedule.last_round)?;
         if schedule.ending != Ending::Open {
-            self.check_fairness(&interpreter, &schedule)?;
+            self.check_fairness(&schedule)?;
         }
-        if repeats_from.is_some() && before_loop != places(&interpreter) {
+        if repeats_from.is_some() && before_loop != places(interpreter) {
             return Err(Refused);
         }
         let processes = schedule.groups.iter().map(|group| self.process(group)).collect_vec();
         let repeats_from = repeats_from.unwrap_or(moments.len() - 1);
         let explanation = self.explain(start, &moments, repeats_from, &processes, ending)?;
-        let last = interpreter
-            .system()
-            .members
-            .iter()
-            .map(|member| member.state.clone().filter(|_| !member.has_crashed))
-            .collect();
-        let (definition, case) = (Arc::clone(self.definition), self.shown.case.to_owned());
+        let last = interpreter.system().members.clone();
+        let (definition, case) = (Arc::clone(self.graph.definition), self.shown.case.to_owned());
         Ok(Run {
             definition,
             schedule,
             processes,
             steps,
             ending,
+            done,
             last,
             case,
             explanation,
-            notes: Vec::new(),
+            notes,
         })
     }
 
     /// Checks that each process that takes no more steps may rest, once all has arrived that must.
-    fn check_fairness(
-        &self,
-        interpreter: &Interpreter<'_>,
-        schedule: &Schedule,
-    ) -> Result<(), Refused> {
-        interpreter.deliver_all();
-        let repeating = match schedule.ending {
-            Ending::Loops(first) => &schedule.actions[first..],
-            _ => &[],
-        };
-        // Each repetition of the loop must find the same inboxes.
-        if repeating.iter().enumerate().any(|(at, action)| {
-            !action.arrivals.is_empty()
-                && repeating[..at].iter().any(|earlier| earlier.group == action.group)
-        }) {
-            return Err(Refused);
+    fn check_fairness(&self, schedule: &Schedule) -> Result<(), Refused> {
+        self.interpreter.deliver_all();
+        let mut looping = FxHashSet::default();
+        if let Ending::Loops(first) = schedule.ending {
+            for action in &schedule.actions[first..] {
+                // Each repetition of the loop must find the same inboxes.
+                if !looping.insert(action.group) && !action.arrivals.is_empty() {
+                    return Err(Refused);
+                }
+            }
         }
         for (group, late) in schedule.late.iter().enumerate() {
-            interpreter.deliver(group, late)?;
-            let member = interpreter.system().members[group].clone();
-            let is_active = member.state.is_some()
-                && !member.has_crashed
-                && member.round <= schedule.last_round;
-            if is_active
-                && !repeating.iter().any(|action| action.group == group)
-                && !interpreter.may_rest(group)?
-            {
+            self.interpreter.deliver(group, late)?;
+            let member = self.interpreter.system().members[group].clone();
+            let is_active = member.correct_state().is_some() && member.round <= schedule.last_round;
+            if is_active && !looping.contains(&group) && !self.interpreter.may_rest(group)? {
                 return Err(Refused);
             }
         }
@@ -176,32 +148,23 @@ impl Replay<'_> {
         ending: Ending,
     ) -> Result<Explanation, Refused> {
         let describe = |groups: &[usize], moment: &Moment, atom: &str| {
-            describe(self.definition, processes, groups, &moment.states, atom)
+            describe(self.graph.definition, processes, groups, &moment.states, atom)
         };
-        let (mut texts, mut reasons, start) =
-            (self.shown.atoms.iter().copied(), Vec::new(), [start]);
-        let judges = [
-            Judge { moments: &start, repeats_from: 0, describe: &describe },
-            Judge { moments, repeats_from, describe: &describe },
-        ];
-        for (formula, judge) in self.shown.formulas.into_iter().zip(judges) {
-            let Ok(formula) = formula
-                .try_map(&mut |prop| Ok::<_, Infallible>((texts.next().unwrap_or_default(), prop)));
-            if !judge.truths(&formula)[0] {
+        let (wanted, start, mut reasons) = (self.shown.wanted, [start], Vec::new());
+        if let View::Round(round) = self.view {
+            let text = format!("This is about round {round}, taken alone.");
+            reasons.push(Reason { step: moments[0].step, text });
+        }
+        for (formula, moments, repeats_from) in
+            [(&wanted.start, &start[..], 0), (&wanted.body, moments, repeats_from)]
+        {
+            let judge = Judge { moments, repeats_from, describe: &describe };
+            if !judge.truths(formula)[0] {
                 return Err(Refused);
             }
-            judge.explain(&formula, 0, &mut reasons);
+            judge.explain(formula, 0, &mut reasons);
         }
         let step = moments[moments.len() - 1].step;
-        if let View::Round(round) = self.view {
-            reasons.insert(
-                0,
-                Reason {
-                    step: moments[0].step,
-                    text: format!("This is about round {round}, taken alone."),
-                },
-            );
-        }
         reasons.extend(match ending {
             Ending::Open => None,
             Ending::Rests => Some("The run may rest: every finished broadcast has arrived, and no rule is enabled that must be taken."),
@@ -211,7 +174,7 @@ impl Replay<'_> {
     }
 
     fn process(&self, group: &Group) -> Process {
-        let role = &self.definition.roles[group.role];
+        let role = self.graph.role(group.role);
         let fields = group.start.iter().flat_map(|state| role.fields(state));
         Process {
             role: role.name(),
@@ -223,78 +186,52 @@ impl Replay<'_> {
     }
 
     /// Takes one step, and describes it.
-    fn step(&self, interpreter: &Interpreter<'_>, action: &Action) -> Result<Step, Refused> {
-        let (own, before, round) = {
-            let system = interpreter.system();
-            let member = &system.members[action.group];
-            (system.groups[action.group].role, member.state.clone().ok_or(Refused)?, member.round)
+    fn step(&self, action: &Action) -> Result<(Step, Option<Done>), Refused> {
+        let (to, definition) = (action.group, self.graph.definition);
+        let (own, round, before) = {
+            let system = self.interpreter.system();
+            let Member { round, state, .. } = &system.members[to];
+            (system.groups[to].role, *round, state.clone().ok_or(Refused)?)
         };
-        let role = &self.definition.roles[own];
+        let (role, done) = (self.graph.role(own), self.interpreter.act(action)?);
         let rule = action.rule.as_ref().map(|(rule, _)| &role.program.rules[*rule]);
-        let (readings, changes, sends) = Default::default();
-        let (processes, crashes) = (vec![action.group], action.crashes);
-        let (rule, position) = rule.map(|rule| (rule.name, rule.position)).unzip();
-        let arrivals = action.arrivals.iter().map(|arrival| Delivery {
-            from: arrival.from,
-            to: action.group,
-            round: arrival.round,
-            message: self.definition.show_message(&arrival.message),
+        let arrivals =
+            action.arrivals.iter().map(|&Arrival { from, round, ref message, .. }| Delivery {
+                from,
+                to,
+                round,
+                message: definition.show_message(message),
+            });
+        let heard = done.iter().flat_map(|done| &done.heard);
+        let sends = done.iter().flat_map(|done| &done.effects.sends).unique();
+        // A process that crashes in a step keeps its state and its round.
+        let finished = done.as_ref().filter(|_| !action.crashes);
+        let changes = finished.iter().flat_map(|done| role.changes(&before, &done.after));
+        let changes = changes.map(|(old, new)| Change {
+            variable: old.variable.name.clone(),
+            old: old.text(),
+            new: new.text(),
         });
-        let mut step = Step {
-            arrivals: arrivals.collect(),
-            processes,
+        let step = Step {
+            processes: vec![to],
             round,
-            rule,
-            position,
-            readings,
-            changes,
-            sends,
-            next_round: false,
-            crashes,
+            rule: rule.map(|rule| rule.name),
+            position: rule.map(|rule| rule.position),
+            arrivals: arrivals.collect(),
+            readings: heard.map(|heard| self.reading(heard, (own, round))).collect(),
+            changes: changes.collect(),
+            sends: sends.map(|message| definition.show_message(message)).collect(),
+            next_round: finished.is_some_and(|done| done.effects.next_round),
+            crashes: action.crashes,
         };
-        let Some(Done { heard, after, effects }) = interpreter.act(action)? else {
-            return Ok(step);
-        };
-        step.readings =
-            heard.iter().map(|heard| self.reading(interpreter, heard, own, round)).collect();
-        step.sends = effects
-            .sends
-            .iter()
-            .unique()
-            .map(|message| self.definition.show_message(message))
-            .collect();
-        if !crashes {
-            let changed = role
-                .fields(&before)
-                .into_iter()
-                .zip(role.fields(&after))
-                .filter(|(old, new)| old.value != new.value);
-            step.changes = changed
-                .map(|(old, new)| Change {
-                    variable: old.variable.name.clone(),
-                    old: old.text(),
-                    new: new.text(),
-                })
-                .collect();
-            step.next_round = effects.next_round;
-        }
-        Ok(step)
+        Ok((step, done))
     }
 
-    fn reading(
-        &self,
-        interpreter: &Interpreter<'_>,
-        heard: &Heard,
-        role: usize,
-        round: u64,
-    ) -> Reading {
-        let mut what = pattern(self.definition, &interpreter.system().messages, &heard.messages);
-        if heard.role != role {
-            what += &format!(" from {}", self.definition.roles[heard.role].name());
-        }
-        if heard.round != round {
-            what += &format!(" in round {}", heard.round);
-        }
+    /// `reader` is the role and the round of the process.
+    fn reading(&self, heard: &Heard, reader: (usize, u64)) -> Reading {
+        let definition = self.graph.definition;
+        let what = definition.show_pattern(&self.interpreter.system().messages, &heard.messages)
+            + &definition.show_origin((heard.role, heard.round), reader);
         match heard.answer {
             Answer::Received { senders, liars } => {
                 Reading::Received { what: format!("received({what})"), senders, liars }
@@ -307,33 +244,20 @@ impl Replay<'_> {
 }
 
 /// All that a loop must bring back, which is everything but the inboxes and the rules taken.
-fn places(interpreter: &Interpreter<'_>) -> Vec<super::interpreter::Member> {
-    let members = &interpreter.system().members;
-    members
-        .iter()
-        .map(|member| super::interpreter::Member {
-            inbox: Default::default(),
-            taken: Default::default(),
-            ..member.clone()
-        })
-        .collect()
+fn places(interpreter: &Interpreter<'_>) -> Vec<Member> {
+    let place = |member| Member { inbox: Default::default(), taken: Default::default(), ..member };
+    interpreter.system().members.iter().cloned().map(place).collect()
 }
 
 /// Whether `next` can share the line of `step`.
 fn is_alike(step: &Step, next: &Step, groups: &[Group]) -> bool {
-    let news = |step: &Step| {
-        step.changes
-            .iter()
-            .map(|change| (change.variable.clone(), change.new.clone()))
-            .collect_vec()
-    };
-    let rest = |step: &Step| Step {
-        processes: Vec::new(),
-        arrivals: Vec::new(),
-        changes: Vec::new(),
-        ..step.clone()
+    // A line lists its processes, and shows neither arrivals nor old values.
+    let shown = |step: &Step| {
+        let mut shown = Step { processes: Vec::new(), arrivals: Vec::new(), ..step.clone() };
+        shown.changes.iter_mut().for_each(|change| change.old.clear());
+        shown
     };
     groups[step.processes[0]].role == groups[next.processes[0]].role
         && !step.processes.contains(&next.processes[0])
-        && (news(step), rest(step)) == (news(next), rest(next))
+        && shown(step) == shown(next)
 }

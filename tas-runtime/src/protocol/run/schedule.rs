@@ -1,7 +1,6 @@
 //! A run at the level of messages, before it has been checked.
 
 use std::ops::Range;
-use std::rc::Rc;
 
 use crate::protocol::language::Value;
 use crate::trace::Ending;
@@ -12,6 +11,7 @@ pub(crate) struct Group {
     pub role: usize,
     /// The round in which they begin, which is their only one if the role is fresh.
     pub round: u64,
+    pub is_fresh: bool,
     /// Their numbers within the role, from 1.
     pub numbers: Range<u64>,
     /// Their first state. Liars have none.
@@ -21,6 +21,11 @@ pub(crate) struct Group {
 impl Group {
     pub fn size(&self) -> u64 {
         self.numbers.end - self.numbers.start
+    }
+
+    /// Whether they are of `role`, and exist in `round`.
+    pub fn is_of(&self, role: usize, round: u64) -> bool {
+        self.role == role && (!self.is_fresh || self.round == round)
     }
 }
 
@@ -56,6 +61,3 @@ pub(crate) struct Schedule {
     /// The run says nothing of what processes do after this round.
     pub last_round: u64,
 }
-
-/// The messages on which patterns are tried.
-pub(crate) type Messages = Rc<[Value]>;

@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::interpreter::{Done, Member};
 use super::schedule::Schedule;
 use crate::model::Parameter;
 use crate::protocol::language::{Definition, Role, Value, decode};
@@ -22,8 +23,10 @@ pub(crate) struct Run {
     pub processes: Vec<Process>,
     pub steps: Vec<Step>,
     pub ending: Ending,
-    /// The last state of each of `processes`, unless it lies or has crashed.
-    pub last: Vec<Option<Value>>,
+    /// What the rule of each action of the schedule did.
+    pub done: Vec<Option<Done>>,
+    /// Each of `processes` at the end.
+    pub last: Vec<Member>,
     /// The values of the claim's `for` clauses, as in `v = true`.
     pub case: String,
     pub explanation: Explanation,
@@ -145,23 +148,18 @@ impl<P> Trace<P> {
 
     /// The first state of each process of the role `R` that does not lie.
     pub fn first<R: Role<Protocol = P>>(&self) -> impl Iterator<Item = R> {
-        self.states(self.0.schedule.groups.iter().map(|group| &group.start))
+        self.states(self.0.schedule.groups.iter().map(|group| group.start.as_ref()))
     }
 
     /// The last state of each process of the role `R` that neither lies nor has crashed.
     pub fn last<R: Role<Protocol = P>>(&self) -> impl Iterator<Item = R> {
-        self.states(self.0.last.iter())
+        self.states(self.0.last.iter().map(Member::correct_state))
     }
 
     /// How many processes of the role `R` lie.
     pub fn faulty<R: Role<Protocol = P>>(&self) -> u64 {
-        let liars = self
-            .0
-            .schedule
-            .groups
-            .iter()
-            .filter(|group| group.role == R::INDEX && group.start.is_none());
-        liars.map(|group| group.size()).sum()
+        let own = self.0.schedule.groups.iter().filter(|group| group.role == R::INDEX);
+        own.filter(|group| group.start.is_none()).map(|group| group.size()).sum()
     }
 
     /// Why the run decides its claim.
@@ -180,13 +178,12 @@ impl<P> Trace<P> {
 
     fn states<'a, R: Role>(
         &'a self,
-        states: impl Iterator<Item = &'a Option<Value>>,
+        states: impl Iterator<Item = Option<&'a Value>>,
     ) -> impl Iterator<Item = R> {
         let program = &self.0.definition.roles[R::INDEX].program;
         let own =
             self.0.schedule.groups.iter().zip(states).filter(|(group, _)| group.role == R::INDEX);
-        let own =
-            own.filter_map(|(group, state)| Some((group, decode::<R>(program, state.as_ref()?))));
+        let own = own.filter_map(|(group, state)| Some((group, decode::<R>(program, state?))));
         own.flat_map(|(group, state)| group.numbers.clone().map(move |_| state))
     }
 }

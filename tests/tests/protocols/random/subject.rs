@@ -220,11 +220,8 @@ impl Census for Scope<'_> {
 fn formula(model: &Model, claim: usize) -> Vec<(String, Temporal<Atom>)> {
     let atom = |text, fact: &Fact| {
         let fact = fact.clone();
-        Box::new(Temporal::Atom(Atom {
-            text,
-            is_agreement: false,
-            code: Rc::new(move |scope| fact.holds(scope)),
-        }))
+        let code = Rc::new(move |scope: &Scope<'_>| fact.holds(scope));
+        Box::new(Temporal::Atom(text, Atom { is_agreement: false, code }))
     };
     let claim = &model.claims[claim];
     let operator = if claim.is_live { Temporal::Eventually } else { Temporal::Always };
@@ -273,9 +270,9 @@ impl Protocol for Subject {
         for ((role, own), [processes, byzantine, crash]) in
             definition.roles.iter_mut().zip(&model.roles).zip(amounts)
         {
-            (role.is_fresh, role.processes) = (own.is_fresh, processes);
-            (role.byzantine, role.crash) =
-                (own.byzantine.and(Some(byzantine)), own.crash.and(Some(crash)));
+            role.is_fresh = own.is_fresh;
+            role.amounts =
+                [Some(processes), own.byzantine.and(Some(byzantine)), own.crash.and(Some(crash))];
         }
 
         let property = |name, is_lemma, cases| ClaimDefinition {
