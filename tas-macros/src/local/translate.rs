@@ -56,12 +56,12 @@ pub fn structure(header: &Header, program: &Program, members: &TokenStream) -> T
             impl #parameters #local::Local for #name #arguments #bounds {
                 const NAME: &'static str = #title;
 
-                #[inline]
+                #[inline(always)]
                 fn read(#reader: &mut #local::Reader<'_>) -> Self {
                     Self { #(#reads),* }
                 }
 
-                #[inline]
+                #[inline(always)]
                 fn write(self, #writer: &mut #local::Writer<'_>) {
                     #(#writes)*
                 }

@@ -53,12 +53,11 @@ pub struct Definition {
 impl Definition {
     /// Declares a variable, or an array of `length` of them.
     pub fn variable(&mut self, name: &str, length: Option<usize>, domain: Domain, free: bool) {
-        let names = match length {
-            Some(length) => (0..length).map(|index| format!("{name}[{index}]")).collect(),
-            None => vec![name.to_owned()],
-        };
-        let variable = |name| Variable { name, free, domain, stride: 0 };
-        self.variables.extend(names.into_iter().map(variable));
+        for index in 0..length.unwrap_or(1) {
+            let name = length
+                .map_or_else(|| name.into(), |_| [name, "[", &index.to_string(), "]"].concat());
+            self.variables.push(Variable { name, free, domain, stride: 0 });
+        }
     }
 
     /// Declares the next rule.

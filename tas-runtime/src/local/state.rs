@@ -88,6 +88,14 @@ pub struct Reader<'a> {
     next: usize,
 }
 
+impl<'a> Reader<'a> {
+    #[inline(always)]
+    fn new(variables: &'a [Variable], digits: &'a [u64], rounds: &'a [RoundId]) -> Self {
+        // With equal lengths, one check of an index serves both lists.
+        Self { variables, digits: &digits[..variables.len()], rounds, next: 0 }
+    }
+}
+
 /// The struct with these digits.
 #[inline]
 pub(crate) fn read<S: Local>(variables: &[Variable], digits: &[u64]) -> S {
@@ -95,13 +103,13 @@ pub(crate) fn read<S: Local>(variables: &[Variable], digits: &[u64]) -> S {
 }
 
 /// The struct with these digits, and with these rounds in it.
-#[inline]
+#[inline(always)]
 pub(crate) fn read_with_rounds<S: Local>(
     variables: &[Variable],
     digits: &[u64],
     rounds: &[RoundId],
 ) -> S {
-    S::read(&mut Reader { variables, digits, rounds, next: 0 })
+    S::read(&mut Reader::new(variables, digits, rounds))
 }
 
 /// Turns the values after a step into a code, and notes which have changed.
@@ -122,7 +130,7 @@ pub(super) fn write<S: Local>(
     state: S,
     rounds: &mut Vec<RoundId>,
 ) -> Result<(u64, u64), Fault> {
-    let before = Reader { variables, digits: before, rounds: &[], next: 0 };
+    let before = Reader::new(variables, before, &[]);
     let mut writer = Writer { before, code: 0, changed: 0, rounds, fault: None };
     state.write(&mut writer);
     writer.fault.map_or(Ok((writer.code, writer.changed)), |fault| Err(*fault))

@@ -89,17 +89,11 @@ impl Process {
         self.0.roles.iter().positions(|role| *role != Role::Internal)
     }
 
-    /// The index of the port with this name.
-    pub(super) fn port_named(&self, name: &str) -> Option<usize> {
-        self.ports().find(|port| self.variables()[*port].name == name)
-    }
-
     /// The index of the variable that `port` names.
     pub(super) fn resolve(&self, port: Port) -> Result<usize, Mistake> {
-        let found = match port.element {
-            Some(_) => self.port_named(&port.to_string()),
-            None => self.port_named(port.name),
-        };
+        let is_named =
+            |index: &usize| self.variables()[*index].name.split('[').next() == Some(port.name);
+        let found = self.ports().find(is_named).map(|first| first + port.element.unwrap_or(0));
         found.filter(|_| port.owner == self.0.program.id).ok_or_else(|| {
             let is_namesake = port.owner_name == self.name();
             let detail = if is_namesake { " with other generic arguments" } else { "" };

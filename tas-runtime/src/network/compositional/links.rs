@@ -6,7 +6,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::worklist::{Action, Cause, Interference, Visit, Worklist};
+use super::worklist::{Action, Cause, Interference, Place, Visit, Worklist};
 use crate::local::Variable;
 use crate::network::plan::{Link, Slot};
 use crate::verdict::Unknown;
@@ -59,8 +59,9 @@ impl Interference for Links<'_> {
         }
         for &link in outgoing {
             let table = &mut self.tables[link];
-            for step in &visit.moves {
-                if step.changed & table.watched != 0 && table.is_new(&visit.digits, step.target) {
+            let watched = table.watched;
+            for step in visit.moves.iter().filter(|step| step.changed & watched != 0) {
+                if table.is_new(&visit.digits, step.target) {
                     table.spread(Action { link, ..visit.action(step) }, work)?;
                 }
             }
@@ -79,9 +80,9 @@ impl Table<'_> {
         }
         let Some(changes) = self.changes.get(&key) else { return Ok(()) };
         work.meter.work(changes.len() as u64)?;
+        let (Place { slot, index }, rest) = (visit.place, visit.code - key);
         for (new, action) in changes {
-            let cause = || Cause::interference(visit.place.index, *action);
-            work.insert(self.link.target, visit.code - key + new, cause)?;
+            work.insert(slot, rest + new, || Cause::interference(index, *action))?;
         }
         Ok(())
     }
@@ -99,15 +100,16 @@ impl Table<'_> {
     }
 
     /// Applies a new change to the visited states of the target.
-    #[cold]
+    #[inline(never)]
     fn spread(&mut self, action: Action, work: &mut Worklist) -> Result<(), Unknown> {
         let [old, new] =
             [action.before, action.after].map(|code| self.link.source_key(self.slots, code));
         work.meter.allocate(400)?;
         self.changes.entry(old).or_default().push((new, action));
         self.index(work)?;
-        for &holder in self.holders.get(&old).into_iter().flatten() {
-            work.meter.tick()?;
+        let holders = self.holders.get(&old).map_or(&[][..], Vec::as_slice);
+        work.meter.work(holders.len() as u64)?;
+        for &holder in holders {
             let code = work.visited(self.link.target)[holder as usize] - old + new;
             work.insert(self.link.target, code, || Cause::interference(holder, action))?;
         }

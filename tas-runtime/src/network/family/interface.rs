@@ -94,7 +94,8 @@ pub(super) fn check_pair(ends: [(&Process, usize); 2]) -> Result<(), Mistake> {
 /// The port of `other` that has the name and the type of the `port` of `owner`.
 pub(super) fn namesake(owner: &Process, port: usize, other: &Process) -> Result<usize, Mistake> {
     let name = &owner.variables()[port].name;
-    let found = other.port_named(name).ok_or_else(|| {
+    let found = other.ports().find(|port| other.variables()[*port].name == *name);
+    let found = found.ok_or_else(|| {
         let (owner, other) = (owner.name(), other.name());
         Mistake::Unpaired(format!(
             "`{owner}` has the port `{name}`, but `{other}` has none of that name"
