@@ -7,6 +7,7 @@
 
 use std::collections::BTreeMap;
 
+use itertools::Itertools;
 use proc_macro2::{Literal, Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::{ParseStream, Parser};
@@ -102,12 +103,8 @@ impl Block {
     fn emit(&mut self, Waiting { item, syntax_errors, .. }: Waiting) {
         let model = lower::item(&item, &self.known, syntax_errors, &mut self.errors);
         if let Head::Protocol { body, .. } = &item.head {
-            return self.output.extend(protocol::item(
-                &item,
-                &model.declaration,
-                body,
-                &mut self.errors,
-            ));
+            let expanded = protocol::item(&item, &model.declaration, body, &mut self.errors);
+            return self.output.extend(expanded);
         }
         self.output.extend(expand::item(&item, &model));
         self.known.insert(item.name.text.clone(), model.declaration);
@@ -116,11 +113,9 @@ impl Block {
     /// Hands the waiting items to the macro of an item that one of them needs. If that cannot
     /// help, it reports why, marks what is needed as broken and returns false.
     fn import(&mut self) -> bool {
-        let needed = || self.waiting.iter().flat_map(|waiting| self.missing(&waiting.item));
-        let mut foreign: Vec<_> =
-            needed().filter(|path| !self.declares(&path.text)).cloned().collect();
-        let mut seen = std::collections::HashSet::new();
-        foreign.retain(|path| seen.insert(path.text.clone()));
+        let needed = self.waiting.iter().flat_map(|waiting| self.missing(&waiting.item));
+        let foreign = needed.filter(|path| !self.declares(&path.text)).unique_by(|path| &path.text);
+        let foreign = foreign.cloned().collect_vec();
         if let Some(excess) = foreign.get(MAX_IMPORTS) {
             let message = format!("a block may name at most {MAX_IMPORTS} items of other blocks");
             self.errors.add(excess.at, format!("{message}; split it in two"));

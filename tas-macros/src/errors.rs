@@ -4,6 +4,7 @@ use std::fmt::Display;
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::quote;
+pub use tas_model::suggestion;
 
 /// The first and the last token of something that the user wrote.
 #[derive(Clone, Copy)]
@@ -44,13 +45,13 @@ impl Errors {
         self.0.extend(other.0);
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     /// The first error, if there is one.
     pub fn into_result(self) -> syn::Result<()> {
         self.0.into_iter().next().map_or(Ok(()), Err)
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
     }
 
     /// One `compile_error!` for each, in the order of the source.
@@ -60,10 +61,4 @@ impl Errors {
         self.0.dedup_by_key(|error| (error.span().start(), error.to_string()));
         self.0.into_iter().map(syn::Error::into_compile_error).collect()
     }
-}
-
-/// `; did you mean ...?` if one of `candidates` is close to `typed`, and otherwise nothing.
-pub fn suggestion<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -> String {
-    let nearest = tas_model::nearest(typed, candidates);
-    nearest.map(|name| format!("; did you mean `{name}`?")).unwrap_or_default()
 }

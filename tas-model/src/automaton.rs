@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -105,8 +106,13 @@ pub struct Parts {
 }
 
 impl Parts {
+    /// The number of processes in the initial locations.
+    pub fn starters(&self) -> Linear {
+        self.initial.iter().positions(|initial| *initial).map(Location::new).sum()
+    }
+
     /// The name of a parameter, variable or location.
-    pub(crate) fn name_of(&self, term: &Term) -> Result<&String, ProblemKind> {
+    pub fn name_of(&self, term: &Term) -> Result<&String, ProblemKind> {
         let name = match term {
             Term::Parameter(id) => self.parameters.get(id.index()),
             Term::Shared(id) => self.shared.get(id.index()),
@@ -114,6 +120,22 @@ impl Parts {
             Term::Quotient(..) => None,
         };
         name.ok_or(ProblemKind::Foreign)
+    }
+
+    /// Replaces each parameter, variable and location by an expression, wherever it is used.
+    pub(crate) fn substitute(&mut self, image: &impl Fn(&Term) -> Linear) {
+        let claims = self.claims.iter_mut().map(|claim| &mut claim.formula);
+        let conditions = [&mut self.assumptions, &mut self.init, &mut self.fairness];
+        for formula in conditions.into_iter().flatten().chain(claims) {
+            *formula = formula.substitute(image);
+        }
+        self.rules.iter_mut().for_each(|rule| *rule = rule.substitute(image));
+        self.global_rules.iter_mut().for_each(|rule| *rule = rule.substitute(image));
+        for Instance { parameters, locations, shared, .. } in &mut self.instances {
+            parameters.iter_mut().for_each(|value| *value = value.substitute(image));
+            locations.iter_mut().for_each(|location| *location = location.substitute(image));
+            shared.iter_mut().for_each(|variable| *variable = variable.substitute(image));
+        }
     }
 }
 
@@ -199,13 +221,13 @@ impl Automaton {
     /// The number of processes, if an initial condition gives it in terms of parameters.
     #[doc(hidden)]
     pub fn processes(&self) -> Option<Linear> {
-        let total: Linear = self.locations().filter(|&it| self.is_initial(it)).sum();
+        let total = self.0.starters();
         self.init().iter().find_map(|condition| {
-            let Formula::Compare(it) = condition else { return None };
-            let gap = it.left.clone() - &it.right;
+            let Formula::Compare(comparison) = condition else { return None };
+            let gap = comparison.left.clone() - &comparison.right;
             let fixed = |count: &Linear| count.fault().is_none() && count.is_fixed();
             let count = [total.clone() - &gap, total.clone() + &gap].into_iter().find(fixed);
-            count.filter(|_| it.relation == Relation::Equal)
+            count.filter(|_| comparison.relation == Relation::Equal)
         })
     }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::automaton::Parts;
 use super::{
     Automaton, Claim, ClaimKind, Expression, Formula, GlobalRule, GlobalRuleId, Linear, Location,
-    ModelError, Parameter, Problem, Relation, Resting, Rule, RuleId, Shared, Term, Update,
+    ModelError, Parameter, Part, Problem, Relation, Resting, Rule, RuleId, Shared, Term, Update,
 };
 
 /// The first value of a shared variable.
@@ -18,7 +18,7 @@ pub enum Start {
 }
 
 /// Collects the parts of an automaton. [`build`](Self::build) reports all mistakes at once.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Builder {
     pub(super) parts: Parts,
     pub(super) problems: Vec<Problem>,
@@ -39,7 +39,7 @@ impl Automaton {
 
 impl Builder {
     pub(super) fn from_parts(parts: Parts) -> Self {
-        Self { parts, problems: Vec::new(), processes: None }
+        Self { parts, ..Self::default() }
     }
 
     /// The parts so far.
@@ -107,6 +107,17 @@ impl Builder {
         self.parts.fairness.push(condition);
     }
 
+    /// Adds an assumption, an initial condition or a fairness condition, as `kind` says.
+    #[doc(hidden)]
+    pub fn condition(&mut self, kind: fn(usize) -> Part, condition: Formula) -> Part {
+        let all = match kind(0) {
+            Part::Assumption(_) => &mut self.parts.assumptions,
+            Part::Init(_) => &mut self.parts.init,
+            _ => &mut self.parts.fairness,
+        };
+        kind(append(all, condition))
+    }
+
     /// Sets where a run may stop for ever.
     pub fn resting(&mut self, resting: Resting) {
         self.parts.resting = resting;
@@ -114,12 +125,17 @@ impl Builder {
 
     /// Claims that every run satisfies `formula`.
     pub fn property(&mut self, name: impl Into<String>, formula: Formula) {
-        self.parts.claims.push(Claim { name: name.into(), kind: ClaimKind::Property, formula });
+        self.claim(ClaimKind::Property, name.into(), formula);
     }
 
     /// Claims that some run satisfies `formula`.
     pub fn witness(&mut self, name: impl Into<String>, formula: Formula) {
-        self.parts.claims.push(Claim { name: name.into(), kind: ClaimKind::Witness, formula });
+        self.claim(ClaimKind::Witness, name.into(), formula);
+    }
+
+    #[doc(hidden)]
+    pub fn claim(&mut self, kind: ClaimKind, name: String, formula: Formula) -> Part {
+        Part::Claim(append(&mut self.parts.claims, Claim { name, kind, formula }))
     }
 
     /// Validates the parts.
@@ -129,11 +145,7 @@ impl Builder {
     /// Every mistake that was found, each with the part that is to blame.
     pub fn build(self) -> Result<Automaton, ModelError> {
         let Self { mut parts, mut problems, processes } = self;
-        if let Some(count) = processes {
-            let initial = parts.initial.iter().zip(0..).filter(|(initial, _)| **initial);
-            let total: Linear = initial.map(|(_, index)| Location::new(index)).sum();
-            parts.init.push(total.equals(count));
-        }
+        parts.init.extend(processes.map(|count| parts.starters().equals(count)));
         problems.extend(parts.problems());
         ModelError::check(&parts.name, problems)?;
         normalise(&mut parts);
@@ -157,8 +169,8 @@ fn normalise(parts: &mut Parts) {
     parts.assumptions = conjuncts(&parts.assumptions);
     parts.init = conjuncts(&parts.init);
     parts.init.retain(|condition| {
-        let Formula::Compare(it) = condition else { return true };
-        match (it.left.as_term(), it.relation, it.right.as_constant()) {
+        let Formula::Compare(atom) = condition else { return true };
+        match (atom.left.as_term(), atom.relation, atom.right.as_constant()) {
             (Some(Term::Location(empty)), Relation::Equal, Some(0)) => {
                 parts.initial[empty.index()] = false;
                 false

@@ -10,7 +10,7 @@ use crate::builder::Builder;
 use crate::formula::Formula;
 use crate::ids::Parameter;
 use crate::linear::Linear;
-use crate::replacement::Replacement;
+use crate::replacement::{Chain, Replacement};
 
 /// The model of an item.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -19,8 +19,10 @@ pub enum Declaration {
     Environment(Environment),
     /// An `automaton ... in ...`.
     Automaton(Automaton),
-    /// A `replacement`, or an `automaton ... = ... with ...`.
+    /// A `replacement`.
     Replacement(Replacement),
+    /// An `automaton ... = ... with ...`.
+    Chain(Chain),
     /// An item with errors. What is built on it reports none that could follow from those.
     Broken,
 }
@@ -71,7 +73,11 @@ impl Declaration {
 
     /// The replacement, if it is one.
     pub fn replacement(&self) -> Option<&Replacement> {
-        if let Self::Replacement(replacement) = self { Some(replacement) } else { None }
+        match self {
+            Self::Replacement(replacement) => Some(replacement),
+            Self::Chain(chain) => chain.replacement(),
+            _ => None,
+        }
     }
 
     /// The automaton, which for a replacement is its abstraction.
@@ -79,6 +85,7 @@ impl Declaration {
         match self {
             Self::Automaton(automaton) => Some(automaton),
             Self::Replacement(replacement) => Some(replacement.abstraction()),
+            Self::Chain(chain) => Some(&chain.abstraction),
             Self::Environment(_) | Self::Broken => None,
         }
     }

@@ -153,10 +153,9 @@ impl Formula {
     #[doc(hidden)]
     pub fn terms(&self) -> Vec<Term> {
         let mut found = Vec::new();
-        self.each_comparison(&mut |comparison| {
-            [&comparison.left, &comparison.right]
-                .iter()
-                .for_each(|side| side.collect_terms(&mut found))
+        self.each_comparison(&mut |Comparison { left, right, .. }| {
+            left.collect_terms(&mut found);
+            right.collect_terms(&mut found);
         });
         found
     }

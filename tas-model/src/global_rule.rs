@@ -17,6 +17,14 @@ pub enum GlobalKind {
     Max,
 }
 
+impl GlobalKind {
+    /// Its keyword, in `tas!` and in model files.
+    #[doc(hidden)]
+    pub fn word(self) -> &'static str {
+        if self == Self::Each { "each" } else { "max" }
+    }
+}
+
 /// A send or a receive of a global rule.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub struct Move {
@@ -89,6 +97,12 @@ impl GlobalRule {
     /// The sends, then the receives.
     pub fn moves(&self) -> impl Iterator<Item = Move> + Clone {
         self.sends.iter().chain(&self.receives).copied()
+    }
+
+    /// The keyword of each of its [`moves`](Self::moves).
+    #[doc(hidden)]
+    pub fn verbs(&self) -> impl Iterator<Item = &'static str> {
+        self.sends.iter().map(|_| "send").chain(self.receives.iter().map(|_| "recv"))
     }
 
     /// The same rule over other parameters and locations.

@@ -3,17 +3,18 @@
 //! The type parameter names the automaton that an index belongs to, so that `tas!` can keep one
 //! automaton's locations from being used with another. It is `()` for models built at run time.
 
-use std::cmp::Ordering;
-use std::fmt;
-use std::hash::{Hash, Hasher};
 use std::marker::PhantomData;
+
+use derive_where::derive_where;
 
 macro_rules! index_type {
     ($(#[$doc:meta])* $name:ident) => {
         $(#[$doc])*
+        // A plain `derive` would demand each trait of `A` too.
+        #[derive_where(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[derive(serde::Serialize, serde::Deserialize)]
         #[serde(bound = "")]
-        pub struct $name<A = ()>(u32, PhantomData<fn() -> A>);
+        pub struct $name<A = ()>(u32, #[derive_where(skip)] PhantomData<fn() -> A>);
 
         impl<A> $name<A> {
             /// The part that was declared as number `index`, counting from 0.
@@ -30,40 +31,6 @@ macro_rules! index_type {
             /// The same index, without the type of its automaton.
             pub const fn untyped(self) -> $name {
                 $name(self.0, PhantomData)
-            }
-        }
-
-        // Written out because deriving would demand each trait of `A` too.
-        impl<A> Clone for $name<A> {
-            fn clone(&self) -> Self {
-                *self
-            }
-        }
-        impl<A> Copy for $name<A> {}
-        impl<A> PartialEq for $name<A> {
-            fn eq(&self, other: &Self) -> bool {
-                self.0 == other.0
-            }
-        }
-        impl<A> Eq for $name<A> {}
-        impl<A> PartialOrd for $name<A> {
-            fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-                Some(self.cmp(other))
-            }
-        }
-        impl<A> Ord for $name<A> {
-            fn cmp(&self, other: &Self) -> Ordering {
-                self.0.cmp(&other.0)
-            }
-        }
-        impl<A> Hash for $name<A> {
-            fn hash<H: Hasher>(&self, state: &mut H) {
-                self.0.hash(state);
-            }
-        }
-        impl<A> fmt::Debug for $name<A> {
-            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                write!(f, "{}({})", stringify!($name), self.0)
             }
         }
     };

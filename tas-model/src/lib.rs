@@ -33,15 +33,14 @@ pub use module::Wiring;
 pub use origin::Position;
 pub use problem::{
     MAX_NESTING, MAX_RULES, MAX_VARIABLES, ModelError, Part, Problem, ProblemKind, nearest,
+    suggestion,
 };
-#[doc(hidden)]
-pub use replacement::Removal;
-pub use replacement::{Replacement, ReplacementBuilder};
+pub use replacement::Replacement;
 pub use rule::{Rule, Update};
-#[doc(hidden)]
-pub use text::Syntax;
 #[doc(hidden)]
 pub use {
     automaton::Parts,
     declaration::{Declaration, Environment, Value},
+    replacement::{Chain, Removal},
+    text::Syntax,
 };

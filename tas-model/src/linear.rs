@@ -194,28 +194,6 @@ impl Linear {
     }
 }
 
-impl Location {
-    /// The location that `image` maps it to. It must map locations to locations.
-    #[doc(hidden)]
-    pub fn substitute(self, image: &impl Fn(&Term) -> Linear) -> Self {
-        match image(&Term::Location(self)).as_term() {
-            Some(&Term::Location(it)) => it,
-            _ => unreachable!("a location is mapped to a location"),
-        }
-    }
-}
-
-impl Shared {
-    /// The variable that `image` maps it to. It must map variables to variables.
-    #[doc(hidden)]
-    pub fn substitute(self, image: &impl Fn(&Term) -> Linear) -> Self {
-        match image(&Term::Shared(self)).as_term() {
-            Some(&Term::Shared(it)) => it,
-            _ => unreachable!("a variable is mapped to a variable"),
-        }
-    }
-}
-
 impl From<i64> for Linear {
     fn from(constant: i64) -> Self {
         Self { constant, ..Self::default() }
@@ -245,6 +223,16 @@ macro_rules! operators {
         $(impl From<$kind> for Linear {
             fn from(id: $kind) -> Self {
                 Term::$kind(id).into()
+            }
+        })*
+        $(impl $kind {
+            /// What `image` maps it to, which must be of the same kind.
+            #[doc(hidden)]
+            pub fn substitute(self, image: &impl Fn(&Term) -> Linear) -> Self {
+                match image(&Term::$kind(self)).as_term() {
+                    Some(&Term::$kind(id)) => id,
+                    _ => unreachable!("a name is mapped to one of its kind"),
+                }
             }
         })*
         $(operators!(@for $kind);)*

@@ -1,11 +1,13 @@
 //! Modules: one automaton copied into another.
 
+use std::ops::Range;
+
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::{
-    Automaton, Builder, Formula, GlobalRule, Instance, Linear, Location, Parameter, Part, Problem,
-    ProblemKind, Rule, Start, Term,
+    Automaton, Builder, Formula, GlobalRule, Instance, Linear, Location, Parameter, Part, Parts,
+    Problem, ProblemKind, Rule, Start, Term,
 };
 use crate::validate::Scope;
 
@@ -76,9 +78,9 @@ impl Instance {
 
     fn image(&self, term: &Term) -> Linear {
         match term {
-            Term::Parameter(it) => self.parameters[it.index()].clone(),
-            Term::Shared(it) => self.shared[it.index()].into(),
-            Term::Location(it) => self.locations[it.index()].into(),
+            Term::Parameter(id) => self.parameters[id.index()].clone(),
+            Term::Shared(id) => self.shared[id.index()].into(),
+            Term::Location(id) => self.locations[id.index()].into(),
             Term::Quotient(..) => term.clone().into(),
         }
     }
@@ -117,16 +119,8 @@ impl Builder {
         let locations = locations.collect();
         let shared = module.shared().map(|inner| format!("{name}.{}", module.shared_name(inner)));
         let shared = shared.map(|name| self.shared_from(name, Start::Free)).collect();
-        let (parameters, rules, global_rules) = Default::default();
-        Instance {
-            name,
-            module: module.clone(),
-            parameters,
-            locations,
-            shared,
-            rules,
-            global_rules,
-        }
+        let (module, (parameters, rules, global_rules)) = (module.clone(), Default::default());
+        Instance { name, module, parameters, locations, shared, rules, global_rules }
     }
 
     /// The second half, which gives the parameters their values and copies the rules.
@@ -162,15 +156,29 @@ impl Builder {
         {
             note(ProblemKind::TiedToInputs(module.show(tied)));
         }
-        let after = |start: usize, count: usize| start..start + count;
-        instance.rules = after(parts.rules.len(), module.rules().len());
-        instance.global_rules = after(parts.global_rules.len(), module.global_rules().len());
-        parts.rules.extend(module.rules().iter().map(|rule| instance.translate_rule(rule)));
-        let global_rules = module.global_rules().iter();
-        parts.global_rules.extend(global_rules.map(|rule| instance.translate_global_rule(rule)));
+        let end = |length: usize| length..length;
+        let (rules, global_rules) = (end(parts.rules.len()), end(parts.global_rules.len()));
         parts.init.extend(instance.start_conditions());
         parts.fairness.extend(instance.fairness());
+        parts.copy_rules(&mut instance, rules, global_rules);
         parts.instances.push(instance);
+    }
+}
+
+impl Parts {
+    /// Puts the rules of `instance` in the place of these ranges, and notes in it where they are.
+    pub(crate) fn copy_rules(
+        &mut self,
+        instance: &mut Instance,
+        local: Range<usize>,
+        global: Range<usize>,
+    ) {
+        let Parts { rules, global_rules, .. } = &*instance.module.0;
+        instance.rules = local.start..local.start + rules.len();
+        instance.global_rules = global.start..global.start + global_rules.len();
+        self.rules.splice(local, rules.iter().map(|rule| instance.translate_rule(rule)));
+        let copies = global_rules.iter().map(|rule| instance.translate_global_rule(rule));
+        self.global_rules.splice(global, copies);
     }
 }
 

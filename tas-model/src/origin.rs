@@ -1,13 +1,13 @@
 //! Where a rule was written, and with which attributes.
 
 use std::fmt;
-use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use derive_where::derive_where;
 use serde::{Deserialize, Serialize};
 
 /// Where something was written.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Position {
     /// The file's name.
     pub file: Arc<str>,
@@ -22,23 +22,13 @@ impl fmt::Display for Position {
 }
 
 /// What the source says about a rule besides its meaning. Comparisons of models ignore it.
+#[derive_where(PartialEq, Eq, Hash)]
+#[derive_where(skip_inner(EqHashOrd))]
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[doc(hidden)]
 pub struct Origin {
     pub(crate) position: Option<Position>,
     pub(crate) allows_dead_code: bool,
-}
-
-impl PartialEq for Origin {
-    fn eq(&self, _: &Self) -> bool {
-        true
-    }
-}
-
-impl Eq for Origin {}
-
-impl Hash for Origin {
-    fn hash<H: Hasher>(&self, _: &mut H) {}
 }
 
 /// Gives a kind of rule the methods that read and write its `origin`.

@@ -77,7 +77,8 @@ impl Rule {
     /// The same rule over other parameters, variables and locations.
     #[doc(hidden)]
     pub fn substitute(&self, image: &impl Fn(&Term) -> Linear) -> Self {
-        let updates = self.updates.iter().map(|&(it, update)| (it.substitute(image), update));
+        let updates =
+            self.updates.iter().map(|&(shared, update)| (shared.substitute(image), update));
         Self {
             name: self.name.clone(),
             from: self.from.substitute(image),
@@ -110,10 +111,14 @@ impl Rule {
     /// Whether it reads or updates `variable`.
     #[doc(hidden)]
     pub fn uses(&self, variable: Shared) -> bool {
-        let mut conditions = self.must.iter().chain([&self.guard]);
-        self.updates.iter().any(|(it, _)| *it == variable)
-            || conditions
-                .any(|condition| condition.mentions(&|term| *term == Term::Shared(variable)))
+        self.terms().contains(&Term::Shared(variable))
+    }
+
+    /// Its locations, and what it reads and updates.
+    pub(crate) fn terms(&self) -> impl Iterator<Item = Term> {
+        let read = self.must.iter().chain([&self.guard]).flat_map(Formula::terms);
+        let updated = self.updates.iter().map(|(variable, _)| Term::Shared(*variable));
+        [self.from, self.to].map(Term::Location).into_iter().chain(read).chain(updated)
     }
 
     /// Whether it never lowers a variable.

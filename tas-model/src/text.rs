@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use itertools::Itertools;
 
-use super::{Automaton, Formula, GlobalKind, GlobalRule, Linear, Rule, Term, Update};
+use super::{Automaton, Comparison, Formula, GlobalRule, Linear, Location, Rule, Term, Update};
 
 /// The spelling of formulas: that of `tas!`, or that of model files.
 #[doc(hidden)]
@@ -12,7 +12,8 @@ use super::{Automaton, Formula, GlobalKind, GlobalRule, Linear, Rule, Term, Upda
 pub struct Syntax<'a> {
     /// The name of a parameter, variable or location.
     pub name: &'a dyn Fn(&Term) -> String,
-    pub implies: &'static str,
+    /// The arrow of an implication, which is also that of a rule.
+    pub arrow: &'static str,
     pub always: &'static str,
     pub eventually: &'static str,
 }
@@ -20,7 +21,7 @@ pub struct Syntax<'a> {
 impl<'a> Syntax<'a> {
     /// The spelling of `tas!`.
     pub fn rust(name: &'a dyn Fn(&Term) -> String) -> Self {
-        Self { name, implies: "=>", always: "always", eventually: "eventually" }
+        Self { name, arrow: "=>", always: "always", eventually: "eventually" }
     }
 
     pub fn linear(&self, linear: &Linear) -> String {
@@ -61,9 +62,9 @@ impl<'a> Syntax<'a> {
         };
         match formula {
             Formula::Constant(truth) => truth.to_string(),
-            Formula::Compare(it) => {
-                let (left, right) = (self.linear(&it.left), self.linear(&it.right));
-                format!("{left} {} {right}", it.relation.symbol())
+            Formula::Compare(comparison) => {
+                let Comparison { left, relation, right } = &**comparison;
+                format!("{} {} {}", self.linear(left), relation.symbol(), self.linear(right))
             }
             Formula::Not(inner) => format!("!({})", self.formula(inner)),
             Formula::All(parts) if parts.is_empty() => "true".to_owned(),
@@ -71,7 +72,7 @@ impl<'a> Syntax<'a> {
             Formula::All(parts) => parts.iter().map(part).join(" && "),
             Formula::Any(parts) => parts.iter().map(part).join(" || "),
             Formula::Implies(left, right) => {
-                format!("{} {} {}", part(left), self.implies, part(right))
+                format!("{} {} {}", part(left), self.arrow, part(right))
             }
             Formula::Always(inner) => format!("{}({})", self.always, self.formula(inner)),
             Formula::Eventually(inner) => format!("{}({})", self.eventually, self.formula(inner)),
@@ -80,11 +81,7 @@ impl<'a> Syntax<'a> {
 
     /// A local rule as `tas!` writes it, without its name and its fairness.
     pub fn rule(&self, rule: &Rule) -> String {
-        let [from, to] = [rule.from, rule.to].map(|end| self.term(&Term::Location(end)));
-        let mut text = format!("{from} => {to}");
-        if rule.guard != Formula::TRUE {
-            _ = write!(text, " if {}", self.formula(&rule.guard));
-        }
+        let mut text = self.step(rule.from, rule.to) + &self.guard(&rule.guard);
         if !rule.updates.is_empty() {
             _ = write!(text, " {{ {} }}", self.updates(rule));
         }
@@ -106,17 +103,28 @@ impl<'a> Syntax<'a> {
 
     /// The head of a global rule as `tas!` writes it: `each accept(n - t..) if f > 0`.
     pub fn global_head(&self, name: &str, rule: &GlobalRule) -> String {
-        let kind = match rule.kind {
-            GlobalKind::Each => "each",
-            GlobalKind::Max => "max",
-        };
+        let (kind, low, guard) =
+            (rule.kind.word(), self.linear(&rule.low), self.guard(&rule.guard));
         let high = rule.high.as_ref().map(|high| format!("={}", self.linear(high)));
-        let mut text =
-            format!("{kind} {name}({}..{})", self.linear(&rule.low), high.unwrap_or_default());
-        if rule.guard != Formula::TRUE {
-            _ = write!(text, " if {}", self.formula(&rule.guard));
-        }
-        text
+        format!("{kind} {name}({low}..{}){guard}", high.unwrap_or_default())
+    }
+
+    /// The moves of a global rule, such as `send A => B`.
+    pub fn moves(&self, rule: &GlobalRule) -> impl Iterator<Item = String> {
+        let moves = rule.verbs().zip(rule.moves());
+        moves.map(|(verb, step)| format!("{verb} {}", self.step(step.from, step.to)))
+    }
+
+    pub fn step(&self, from: Location, to: Location) -> String {
+        format!("{} {} {}", self.location(from), self.arrow, self.location(to))
+    }
+
+    pub fn location(&self, location: Location) -> String {
+        (self.name)(&Term::Location(location))
+    }
+
+    fn guard(&self, guard: &Formula) -> String {
+        if *guard == Formula::TRUE { String::new() } else { format!(" if {}", self.formula(guard)) }
     }
 
     fn term(&self, term: &Term) -> String {
@@ -145,11 +153,6 @@ impl Automaton {
     /// The name of a parameter, variable or location.
     #[doc(hidden)]
     pub fn term_name(&self, term: &Term) -> &str {
-        match term {
-            Term::Parameter(it) => self.parameter_name(*it),
-            Term::Shared(it) => self.shared_name(*it),
-            Term::Location(it) => self.location_name(*it),
-            Term::Quotient(..) => "",
-        }
+        self.0.name_of(term).map_or("", String::as_str)
     }
 }

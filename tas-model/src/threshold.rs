@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 
 use crate::automaton::{Automaton, Parts, Threshold};
 use crate::builder::Builder;
-use crate::formula::Formula;
 use crate::ids::Parameter;
 use crate::linear::{Linear, Term};
 use crate::problem::ModelError;
@@ -43,16 +42,7 @@ impl Automaton {
         let mut parts = Parts { thresholds: Vec::new(), ..Parts::clone(&self.0) };
         let kept = self.parameters().filter(|old| !values.contains_key(old));
         parts.parameters = kept.map(|old| self.parameter_name(old).to_owned()).collect();
-        let claims = parts.claims.iter_mut().map(|claim| &mut claim.formula);
-        let conditions = [&mut parts.assumptions, &mut parts.init, &mut parts.fairness];
-        for formula in conditions.into_iter().flatten().chain(claims) {
-            *formula = Formula::substitute(formula, &image);
-        }
-        for value in parts.instances.iter_mut().flat_map(|instance| &mut instance.parameters) {
-            *value = value.substitute(&image);
-        }
-        parts.rules.iter_mut().for_each(|rule| *rule = rule.substitute(&image));
-        parts.global_rules.iter_mut().for_each(|rule| *rule = rule.substitute(&image));
+        parts.substitute(&image);
         Builder::from_parts(parts).build()
     }
 }

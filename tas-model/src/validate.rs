@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 
-use crate::automaton::{Automaton, Claim, ClaimKind, Parts};
+use crate::automaton::{Automaton, Claim, ClaimKind, Instance, Parts};
 use crate::formula::Formula;
 use crate::global_rule::GlobalRule;
 use crate::linear::{Fault, Linear, Term};
@@ -52,19 +52,14 @@ impl Parts {
         for name in names().duplicates().chain(claims).chain(instances) {
             note(Part::Whole, Err(ProblemKind::DeclaredTwice(name.clone())));
         }
-        for (formulas, part, place) in [
-            (
-                &self.assumptions,
-                Part::Assumption as fn(_) -> _,
-                (Scope::Parameters, "an assumption"),
-            ),
-            (&self.init, Part::Init, (Scope::Locations, "an initial condition")),
-            (&self.fairness, Part::Fairness, PROPERTY),
-        ] {
+        let mut check = |formulas: &[Formula], part: fn(usize) -> Part, place| {
             for (index, formula) in formulas.iter().enumerate() {
                 note(part(index), self.formula(formula, place, 0));
             }
-        }
+        };
+        check(&self.assumptions, Part::Assumption, (Scope::Parameters, "an assumption"));
+        check(&self.init, Part::Init, (Scope::Locations, "an initial condition"));
+        check(&self.fairness, Part::Fairness, PROPERTY);
         for (index, rule) in self.rules.iter().enumerate() {
             note(Part::Rule(index), self.rule(rule));
         }
@@ -79,12 +74,20 @@ impl Parts {
             let used = parameters.map(|&parameter| Linear::from(parameter));
             let mut all = used.chain([threshold.low.clone()]).chain(threshold.high.clone());
             let place = (Scope::Parameters, "the range of a threshold");
-            note(
-                Part::Threshold(index),
-                all.try_for_each(|it| self.linear(&it, place, 0).map(drop)),
-            );
+            let checked = all.try_for_each(|number| self.linear(&number, place, 0).map(drop));
+            note(Part::Threshold(index), checked);
         }
         found
+    }
+
+    /// Whether what one instance brings to its host is well formed.
+    pub(crate) fn accepts(&self, instance: &Instance) -> bool {
+        let conditions = [instance.start_conditions(), instance.fairness()].concat();
+        let global_rules = &self.global_rules[instance.global_rules.clone()];
+        self.rules.len() + self.global_rules.len() <= MAX_RULES
+            && self.rules[instance.rules.clone()].iter().all(|rule| self.rule(rule).is_ok())
+            && global_rules.iter().all(|rule| self.global_rule(rule).is_ok())
+            && conditions.iter().all(|condition| self.formula(condition, PROPERTY, 0).is_ok())
     }
 
     fn rule(&self, rule: &Rule) -> Checked {

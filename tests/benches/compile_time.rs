@@ -1,6 +1,6 @@
 //! How long a crate with one large `tas!` takes to compile, in a debug build with its tests.
 //!
-//! With the argument `automata` or `protocols` it times only those.
+//! With the argument `automata`, `chains` or `protocols` it times only those.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -32,6 +32,26 @@ fn automaton(rules: usize) -> String {
         _ = writeln!(text, "rule r{rule}: L{from} => L{} if {guard} {{ x{c} += 1; }}", from + 1);
     }
     text + "} }\n"
+}
+
+/// A row of modules of ten rules, and a `with` that replaces each by one step.
+fn chain(rules: usize) -> String {
+    let each = |count, text: &dyn Fn(usize) -> String| (1..=count).map(text).collect::<String>();
+    let (modules, inner) = (rules / 10, each(9, &|at| format!("P{at}, ")));
+    let steps = each(10, &|at| format!("rule P{} => P{at} if x >= {at} - 1 {{ x += 1; }}", at - 1));
+    let instances =
+        each(modules, &|at| format!("module m{at}: M {{ P0: L{}, P10: L{at} }}", at - 1));
+    let locations = each(modules, &|at| format!("L{at}, "));
+    let links = each(modules, &|at| format!("m{at}: Step, "));
+    format!(
+        "tas_runtime::tas! {{
+            environment E(n) {{ processes n; }}
+            automaton M in E {{ initial P0; locations {inner} P10; shared x; {steps} }}
+            replacement Step for M {{ remove {inner} x; global each go(n..) {{ send P0 => P10; }} }}
+            automaton Row in E {{ initial L0; locations {locations}; {instances} }}
+            automaton Steps = Row with {links};
+        }}"
+    )
 }
 
 /// A protocol whose rules each have a choice, two counts, an update and a broadcast.
@@ -89,6 +109,7 @@ fn main() -> io::Result<()> {
     let only = env::args().skip(1).find(|word| !word.starts_with('-'));
     let kinds = [
         ("automata", automaton as fn(_) -> _, [10, 1_000, 7_000, 70_000]),
+        ("chains", chain, [10, 600, 2_000, 6_000]),
         ("protocols", protocol, [2, 10, 100, 1_000]),
     ];
     for (kind, source, sizes) in kinds {

@@ -1,12 +1,13 @@
 //! The generated tests: a module named after the item, with one function for each claim.
 
 use heck::ToSnakeCase;
+use itertools::Itertools;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{quote, quote_spanned};
 use tas_model::ClaimKind;
 
-use super::identifier::ident;
 use super::members;
+use crate::local::{ident, text};
 use crate::syntax::{Attribute, Attributes, Head, Item, StatementKind};
 
 pub struct Test<'a> {
@@ -16,6 +17,19 @@ pub struct Test<'a> {
     pub subject: String,
     pub claim: TokenStream,
     pub expect: TokenStream,
+}
+
+impl<'a> Test<'a> {
+    /// The test of the claim `of::name()`, which has these attributes.
+    pub fn of_claim(of: &Ident, name: &Ident, attributes: &'a Attributes, bounded: bool) -> Self {
+        Self {
+            name: name.clone(),
+            attributes: attributes.passed(|name| !matches!(name, "doc" | "deprecated")),
+            subject: format!("{}::{}", text(of), text(name)),
+            claim: quote!(#of::#name()),
+            expect: expect(attributes.has("violated"), attributes.has("unproved"), bounded),
+        }
+    }
 }
 
 /// Whether an attribute of an item is meant for its tests, not for its type.
@@ -38,9 +52,8 @@ pub fn all(item: &Item, name: &Ident) -> Vec<TokenStream> {
 /// The module of tests for the item with this name and these attributes, and their bodies.
 ///
 /// The bodies stand outside the module, where the item can be named even inside a function.
-pub fn module(item: &str, common: &Attributes, mut tests: Vec<Test<'_>>) -> Vec<TokenStream> {
-    let mut seen = std::collections::HashSet::new();
-    tests.retain(|test| seen.insert(test.name.to_string()));
+pub fn module(item: &str, common: &Attributes, tests: Vec<Test<'_>>) -> Vec<TokenStream> {
+    let tests = tests.into_iter().unique_by(|test| test.name.to_string()).collect_vec();
     if tests.is_empty() {
         return Vec::new();
     }
@@ -90,7 +103,11 @@ fn goals<'a>(item: &'a Item, name: &Ident) -> Vec<Test<'a>> {
         attributes: Vec::new(),
         subject: format!("{}::{goal}", item.name),
         claim: members::goal(item, quote!(#name), goal == "exact"),
-        expect: expect(attributes.has("violated") && goal == strongest, attributes.bound.is_some()),
+        expect: expect(
+            attributes.has("violated") && goal == strongest,
+            false,
+            attributes.bound.is_some(),
+        ),
     };
     item.original().map_or_else(Vec::new, |_| vec![test("faithful"), test(strongest)])
 }
@@ -98,23 +115,16 @@ fn goals<'a>(item: &'a Item, name: &Ident) -> Vec<Test<'a>> {
 fn claims<'a>(item: &'a Item, of: &Ident) -> impl Iterator<Item = Test<'a>> {
     item.statements.iter().filter_map(move |statement| {
         let StatementKind::Claim { kind, name, .. } = &statement.kind else { return None };
-        let (attributes, span) = (&statement.attributes, name.at.0);
-        let (mut test, mut subject) = (name.text.clone(), format!("{}::{name}", item.name));
-        if let Some(original) = item.original() {
-            test += "_in_abstraction";
-            subject += &format!(" (of the abstraction, not of {})", original.text);
-        }
+        let attributes = &statement.attributes;
         // No run within the bound is no way to show a witness.
         let bounded =
             *kind == ClaimKind::Property && attributes.bound.or(item.attributes.bound).is_some();
-        let accessor = ident(&name.text, span);
-        Some(Test {
-            name: ident(&test, span),
-            attributes: attributes.passed(|name| !matches!(name, "doc" | "deprecated")),
-            subject,
-            claim: quote!(#of::#accessor()),
-            expect: expect(attributes.has("violated"), bounded),
-        })
+        let mut test = Test::of_claim(of, &ident(&name.text, name.at.0), attributes, bounded);
+        if let Some(original) = item.original() {
+            test.name = ident(&format!("{name}_in_abstraction"), name.at.0);
+            test.subject += &format!(" (of the abstraction, not of {})", original.text);
+        }
+        Some(test)
     })
 }
 
@@ -139,10 +149,11 @@ fn question<'a>(item: &Item, of: &Ident, name: &str, expect: TokenStream) -> Tes
     }
 }
 
-fn expect(violated: bool, bounded: bool) -> TokenStream {
-    let expect = match (violated, bounded) {
-        (true, _) => quote!(Violated),
-        (_, true) => quote!(Bounded),
+fn expect(violated: bool, unproved: bool, bounded: bool) -> TokenStream {
+    let expect = match (violated, unproved, bounded) {
+        (true, ..) => quote!(Violated),
+        (_, true, _) => quote!(Unproved),
+        (.., true) => quote!(Bounded),
         _ => quote!(Holds),
     };
     quote!(::tas_runtime::__private::Expect::#expect)

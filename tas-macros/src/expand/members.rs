@@ -7,7 +7,7 @@ use quote::{format_ident, quote};
 use syn::ext::IdentExt;
 use tas_model::{Claim, ClaimKind};
 
-use super::identifier::ident;
+use crate::local::ident;
 use crate::lower::Model;
 use crate::syntax::{Attributes, Head, Item};
 
@@ -27,7 +27,7 @@ pub fn all(item: &Item, model: &Model) -> TokenStream {
         members.models();
         // The model does not record whether an inherited rule had a name or only a label.
         let is_identifier = |name: &str| {
-            syn::parse_str::<Ident>(&format!("r#{name}")).is_ok_and(|it| it.unraw() == name)
+            syn::parse_str::<Ident>(&format!("r#{name}")).is_ok_and(|raw| raw.unraw() == name)
         };
         if item.original().is_some() {
             members.rules(is_identifier);
@@ -83,7 +83,7 @@ impl<'a> Members<'a> {
         let own = self.model.declarations.get(name.as_str()).map(|(_, attributes)| attributes[0]);
         let Some(head) = self.head(name, &doc, quote!(fn)) else { return };
         let options = options(own, &self.item.attributes);
-        let via = own.and_then(|it| it.via.as_ref()).map(|it| quote!(.via(#it)));
+        let via = own.and_then(|own| own.via.as_ref()).map(|path| quote!(.via(#path)));
         self.output.extend(quote! {
             #head() -> ::tas_runtime::#kind<Self> {
                 ::tas_runtime::#kind::<Self>::new(<Self as __tas::Declared>::model().automaton(), #name) #options #via
@@ -93,39 +93,34 @@ impl<'a> Members<'a> {
 
     /// The untyped values, and the claims about a replacement.
     fn models(&mut self) {
-        let model = quote!(<Self as __tas::Declared>::model());
-        let result = |of| quote!(::core::result::Result<::tas_runtime::#of, ::tas_runtime::Error>);
-        let errors = "\n\n# Errors\n\nOnly if `tas` itself has a fault.";
-        let doc = format!("The untyped model.{errors}");
-        self.function("automaton", &doc, result(quote!(Automaton)), quote!(#model.automaton()));
-        if self.item.has_thresholds() {
-            let doc = "All terms for the thresholds with which every claim holds.\n\n# Errors\n\nIf there is no claim.";
-            let timeout = timeout(None, &self.item.attributes);
-            self.function(
-                "solve",
-                doc,
-                result(quote!(Solutions)),
-                quote!(#model.solutions() #timeout .check()),
-            );
+        let (item, model) = (self.item, quote!(<Self as __tas::Declared>::model()));
+        let mut fallible = |name, doc: &str, errors: &str, of, body| {
+            let returns = quote!(::core::result::Result<::tas_runtime::#of, ::tas_runtime::Error>);
+            self.function(name, &format!("{doc}\n\n# Errors\n\n{errors}"), returns, body);
+        };
+        let rare = "Only if `tas` itself has a fault.";
+        fallible(
+            "automaton",
+            "The untyped model.",
+            rare,
+            quote!(Automaton),
+            quote!(#model.automaton()),
+        );
+        if item.has_thresholds() {
+            let doc = "All terms for the thresholds with which every claim holds.";
+            let timeout = timeout(None, &item.attributes);
+            let body = quote!(#model.solutions() #timeout .check());
+            fallible("solve", doc, "If there is no claim.", quote!(Solutions), body);
         }
-        if self.item.original().is_none() && !matches!(self.item.head, Head::Invalid) {
+        if item.original().is_none() && !matches!(item.head, Head::Invalid) {
             return;
         }
-        let doc = format!("The untyped replacement that leads here.{errors}");
-        self.function(
-            "replacement",
-            &doc,
-            result(quote!(Replacement)),
-            quote!(#model.replacement()),
-        );
-        for (name, doc) in [
-            ("faithful", "The claim that this reaches each settled configuration of the original."),
-            (
-                "exact",
-                "The claim that this and the original reach the same settled configurations.",
-            ),
-        ] {
-            let claim = goal(self.item, quote!(Self), name == "exact");
+        let doc = "The untyped replacement that leads here.";
+        fallible("replacement", doc, rare, quote!(Replacement), quote!(#model.replacement()));
+        let faithful = "The claim that this reaches each settled configuration of the original.";
+        let exact = "The claim that this and the original reach the same settled configurations.";
+        for (name, doc) in [("faithful", faithful), ("exact", exact)] {
+            let claim = goal(item, quote!(Self), name == "exact");
             self.function(name, doc, quote!(::tas_runtime::ReplacementClaim), claim);
         }
     }
@@ -143,10 +138,10 @@ impl<'a> Members<'a> {
         }
         let declaration = self.model.declarations.get(name);
         let attributes = declaration.into_iter().flat_map(|(_, attributes)| attributes);
-        let passed: Vec<_> = attributes
-            .flat_map(|it| it.passed(|it| matches!(it, "doc" | "cfg" | "deprecated")))
-            .collect();
-        let doc = passed.iter().all(|it| it.name != "doc").then(|| quote!(#[doc = #doc]));
+        let passes = |name: &str| matches!(name, "doc" | "cfg" | "deprecated");
+        let passed: Vec<_> = attributes.flat_map(|attributes| attributes.passed(passes)).collect();
+        let doc =
+            passed.iter().all(|attribute| attribute.name != "doc").then(|| quote!(#[doc = #doc]));
         // An inherited name leads to the item that inherits it.
         let inherited = Span::call_site().located_at(self.item.name.at.0);
         let name = ident(name, declaration.map_or(inherited, |(span, _)| *span));
@@ -168,7 +163,7 @@ pub fn goal(item: &Item, of: TokenStream, exact: bool) -> TokenStream {
 
 /// The calls that set the options of a claim. Those of its item are the default.
 fn options(own: Option<&Attributes>, of_item: &Attributes) -> TokenStream {
-    let bound = own.and_then(|it| it.bound).or(of_item.bound).into_iter();
+    let bound = own.and_then(|own| own.bound).or(of_item.bound).into_iter();
     let timeout = timeout(own, of_item);
     quote!(#(.bound(#bound))* #timeout)
 }

@@ -2,7 +2,6 @@
 //! tells other blocks about it. Expansion cannot fail.
 
 pub mod harness;
-mod identifier;
 mod members;
 
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -12,8 +11,9 @@ use proc_macro2::{Ident, Literal, Span, TokenStream};
 use quote::{format_ident, quote, quote_spanned};
 use syn::Visibility;
 
-pub use self::identifier::ident;
 pub use self::members::timeout;
+use crate::local::Header;
+pub use crate::local::ident;
 use crate::lower::Model;
 use crate::syntax::{Head, Item};
 
@@ -60,14 +60,17 @@ pub fn item(item: &Item, model: &Model) -> TokenStream {
 /// The type that stands for `item`, and the `parts` that go with it, each under the item's `cfg`.
 /// `about` documents the type unless the user does.
 pub fn unit_struct(item: &Item, name: &Ident, about: &str, parts: &[TokenStream]) -> TokenStream {
-    let Item { attributes, visibility, .. } = item;
-    let doc = (!attributes.has("doc")).then(|| quote!(#[doc = #about]));
-    let passed = attributes.passed(|name| !harness::is_for_tests(name));
-    let cfg = attributes.passed(|name| name == "cfg");
-    let cfg = quote!(#(#cfg)*);
+    let (attributes, visibility) = (item.attributes.clone(), item.visibility.clone());
+    declare(&Header { attributes, visibility, name: name.clone() }, about, parts)
+}
+
+/// The same for any kind of item.
+pub fn declare(header: &Header, about: &str, parts: &[TokenStream]) -> TokenStream {
+    let Header { attributes, visibility, name } = header;
+    let passed = attributes.documented(about, |name| !harness::is_for_tests(name));
+    let cfg = attributes.cfg();
     quote! {
-        #doc
-        #(#passed)*
+        #passed
         #[allow(dead_code, non_camel_case_types, clippy::upper_case_acronyms)]
         #[derive(Clone, Copy, Debug)]
         #visibility struct #name;

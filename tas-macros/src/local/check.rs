@@ -36,7 +36,7 @@ fn rule(program: &Program, rule: &Rule, errors: &mut Errors) {
         errors.add(from.span(), message);
     }
     for name in rule.patterns().flat_map(names_in) {
-        if program.names().any(|it| text(it) == text(name)) {
+        if program.names().any(|own| text(own) == text(name)) {
             let message = "is declared by the process, but here it would be a new name that \
                            matches anything; compare with it in the guard";
             errors.add(name.span(), format!("`{name}` {message}"));

@@ -2,6 +2,7 @@
 //!
 //! The variants take consecutive blocks of numbers. Within a block each field is one digit.
 
+use itertools::Itertools;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 use syn::parse::ParseStream;
@@ -31,18 +32,12 @@ struct Mirror {
 }
 
 pub fn derive(mut input: DeriveInput) -> syn::Result<TokenStream> {
-    refuse(&input.attrs, "range", "`#[range]` belongs on a field")?;
+    refuse(&input.attrs, "range", MISPLACED_RANGE)?;
     let variants = match &input.data {
-        Data::Struct(it) => vec![variant(None, &it.fields)?],
-        Data::Enum(it) => (it.variants.iter())
-            .map(|it| {
-                refuse(&it.attrs, "range", "`#[range]` belongs on a field")?;
-                refuse(&it.attrs, "mirror", MISPLACED_MIRROR)?;
-                variant(Some(it.ident.clone()), &it.fields)
-            })
-            .collect::<syn::Result<_>>()?,
-        Data::Union(it) => {
-            return Err(syn::Error::new(it.union_token.span, "a union cannot be finite"));
+        Data::Struct(data) => vec![variant(None, &data.fields)?],
+        Data::Enum(data) => data.variants.iter().map(of_enum).try_collect()?,
+        Data::Union(data) => {
+            return Err(syn::Error::new(data.union_token.span, "a union cannot be finite"));
         }
     };
     let mirror = Mirror::parse(&input.attrs, &variants)?;
@@ -53,13 +48,14 @@ pub fn derive(mut input: DeriveInput) -> syn::Result<TokenStream> {
     let (name, (parameters, arguments, clause)) = (&input.ident, input.generics.split_for_impl());
     let [index, outer] = ["index", "bounds"].map(private);
     let counts: Vec<_> = variants.iter().map(Variant::count).collect();
-    let (number, value) = if variants.iter().all(|it| it.fields.is_empty()) {
+    let (number, value) = if variants.iter().all(|variant| variant.fields.is_empty()) {
         plain_numbering(&variants)
     } else {
         numbering(&variants, &counts)
     };
     let is_mirrored = !mirror.swaps.is_empty() || mirror.function.is_some();
-    let types: Vec<_> = variants.iter().flat_map(|it| &it.fields).map(|it| &it.of).collect();
+    let fields = variants.iter().flat_map(|variant| &variant.fields);
+    let types = fields.map(|field| &field.of).collect_vec();
     let local = runtime();
     let image = mirror.image(&variants);
     let rounds = (!types.is_empty()).then(|| rounds(&variants));
@@ -78,10 +74,7 @@ pub fn derive(mut input: DeriveInput) -> syn::Result<TokenStream> {
             }
 
             #[inline]
-            fn finite_index(
-                self,
-                #outer: #local::Bounds,
-            ) -> ::core::option::Option<u64> {
+            fn finite_index(self, #outer: #local::Bounds) -> ::core::option::Option<u64> {
                 #number
             }
 
@@ -113,17 +106,24 @@ fn rounds(variants: &[Variant]) -> TokenStream {
     }
 }
 
+const MISPLACED_RANGE: &str = "`#[range]` belongs on a field";
 const MISPLACED_MIRROR: &str = "`#[mirror]` belongs on the enum or the struct itself";
 
 fn refuse(attributes: &[syn::Attribute], name: &str, message: &str) -> syn::Result<()> {
-    let found = attributes.iter().find(|it| it.path().is_ident(name));
-    found.map_or(Ok(()), |it| Err(syn::Error::new_spanned(it, message)))
+    let found = attributes.iter().find(|attribute| attribute.path().is_ident(name));
+    found.map_or(Ok(()), |found| Err(syn::Error::new_spanned(found, message)))
+}
+
+fn of_enum(written: &syn::Variant) -> syn::Result<Variant> {
+    refuse(&written.attrs, "range", MISPLACED_RANGE)?;
+    refuse(&written.attrs, "mirror", MISPLACED_MIRROR)?;
+    variant(Some(written.ident.clone()), &written.fields)
 }
 
 fn variant(name: Option<Ident>, fields: &Fields) -> syn::Result<Variant> {
     let field = |(index, (field, member)): (usize, (&syn::Field, Member))| {
         refuse(&field.attrs, "mirror", MISPLACED_MIRROR)?;
-        let range = field.attrs.iter().find(|it| it.path().is_ident("range"));
+        let range = field.attrs.iter().find(|attribute| attribute.path().is_ident("range"));
         let range = range.map(syn::Attribute::parse_args).transpose()?;
         let outer = private("bounds");
         let bounds = range.as_ref().map_or(quote!(#outer), bounds);
@@ -137,7 +137,7 @@ fn variant(name: Option<Ident>, fields: &Fields) -> syn::Result<Variant> {
 impl Variant {
     /// The variant with an expression or a pattern for each field.
     fn with(&self, value: impl Fn(&Field) -> TokenStream) -> TokenStream {
-        let (name, members) = (self.name.iter(), self.fields.iter().map(|it| &it.member));
+        let (name, members) = (self.name.iter(), self.fields.iter().map(|field| &field.member));
         let values = self.fields.iter().map(value);
         quote!(Self #(::#name)* { #(#members: #values),* })
     }
@@ -200,11 +200,11 @@ impl Mirror {
         let known = |member: &Member| {
             variants.iter().any(|variant| match &variant.name {
                 Some(name) => *member == Member::Named(name.clone()),
-                None => variant.fields.iter().any(|it| it.member == *member),
+                None => variant.fields.iter().any(|field| field.member == *member),
             })
         };
         let mut mirror = Self::default();
-        for attribute in attributes.iter().filter(|it| it.path().is_ident("mirror")) {
+        for attribute in attributes.iter().filter(|attribute| attribute.path().is_ident("mirror")) {
             let had_function = mirror.function.is_some();
             attribute.parse_args_with(|input: ParseStream| mirror.add(input, known))?;
             if had_function || mirror.function.is_some() && !mirror.swaps.is_empty() {

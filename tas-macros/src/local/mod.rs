@@ -14,7 +14,7 @@ mod program;
 mod rule;
 pub mod translate;
 
-pub use names::{private, text};
+pub use names::{ident, private, runtime, text};
 pub use parse::{statements, subscript};
 pub use program::{Header, Kind, Program, Values, Variable};
 pub use rule::Rule;

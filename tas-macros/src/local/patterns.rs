@@ -34,14 +34,15 @@ pub fn strictly(value: &TokenStream) -> TokenStream {
 /// A value such as `None` needs its type, which a binding in its place provides.
 pub fn variants_exist(pattern: &Pat, matched: &Ident) -> TokenStream {
     let variants = names_in(pattern).into_iter();
-    let checks = variants.filter(|it| text(it).starts_with(char::is_uppercase)).map(|variant| {
-        let (mut probe, binding) = (pattern.clone(), private("binding"));
-        Probe { variant, binding: Some(binding.clone()) }.visit_pat_mut(&mut probe);
-        quote! {
-            #[allow(irrefutable_let_patterns, unused_variables, non_snake_case)]
-            if let #probe = #matched { let _ = [#binding, #variant]; };
-        }
-    });
+    let checks =
+        variants.filter(|name| text(name).starts_with(char::is_uppercase)).map(|variant| {
+            let (mut probe, binding) = (pattern.clone(), private("binding"));
+            Probe { variant, binding: Some(binding.clone()) }.visit_pat_mut(&mut probe);
+            quote! {
+                #[allow(irrefutable_let_patterns, unused_variables, non_snake_case)]
+                if let #probe = #matched { let _ = [#binding, #variant]; };
+            }
+        });
     checks.collect()
 }
 
@@ -55,7 +56,7 @@ impl VisitMut for Probe<'_> {
     fn visit_pat_mut(&mut self, pattern: &mut Pat) {
         if let Pat::Or(alternatives) = pattern
             && let Some(case) =
-                alternatives.cases.iter().find(|it| names_in(it).contains(&self.variant))
+                alternatives.cases.iter().find(|case| names_in(case).contains(&self.variant))
         {
             *pattern = case.clone();
         }

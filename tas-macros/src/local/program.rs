@@ -34,8 +34,10 @@ pub struct Program {
 pub enum Kind {
     /// The variable that the arrows of rules are about.
     Location,
-    Mutable,
-    ReadOnly,
+    /// Any other variable that no other node sees.
+    Internal,
+    Port,
+    ReadOnlyPort,
     /// A field of the struct that is no part of the local state, such as the spokes of a star.
     /// This expression makes its value.
     Handle(TokenStream),
@@ -73,7 +75,7 @@ impl Program {
                 self.abbreviations.push((name, condition(input.parse()?, input)?));
             }
             "location" => _ = self.declare(&Kind::Location, docs, input)?,
-            _ => _ = self.declare(&Kind::Mutable, docs, input)?,
+            _ => _ = self.declare(&Kind::Internal, docs, input)?,
         }
         Ok(())
     }
@@ -110,9 +112,12 @@ impl Program {
 
     /// The names that its rules can use.
     pub fn names(&self) -> impl Iterator<Item = &Ident> {
-        let parameters = self.parameters.iter().map(|it| &it.0);
-        let variables = self.variables.iter().map(|it| &it.name);
-        parameters.chain(variables).chain(self.abbreviations.iter().map(|it| &it.0))
+        let parameters = self.parameters.iter().map(|(name, _)| name);
+        parameters.chain(self.fields()).chain(self.abbreviations.iter().map(|(name, _)| name))
+    }
+
+    pub fn fields(&self) -> impl Iterator<Item = &Ident> {
+        self.variables.iter().map(|variable| &variable.name)
     }
 
     pub fn locations(&self) -> impl Iterator<Item = &Variable> {

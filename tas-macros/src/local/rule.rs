@@ -70,15 +70,15 @@ impl Rule {
     /// All expressions outside the updates.
     pub fn expressions(&self) -> impl Iterator<Item = &Expr> {
         let pairs = self.arrow.iter().chain(&self.choices).map(|(_, expression)| expression);
-        pairs.chain(self.message.as_ref().map(|it| &it.1)).chain(&self.guard)
+        pairs.chain(self.message.as_ref().map(|(_, message)| message)).chain(&self.guard)
     }
 }
 
 /// The patterns of `let a = b && let c = d`.
 fn patterns_in(guard: &Expr) -> Vec<&Pat> {
     match guard {
-        Expr::Let(it) => vec![&it.pat],
-        Expr::Binary(it) => [patterns_in(&it.left), patterns_in(&it.right)].concat(),
+        Expr::Let(binding) => vec![&binding.pat],
+        Expr::Binary(both) => [patterns_in(&both.left), patterns_in(&both.right)].concat(),
         _ => Vec::new(),
     }
 }

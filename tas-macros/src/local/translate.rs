@@ -1,6 +1,7 @@
 //! From a [`Program`] to Rust: a struct for its local state, and code that builds the runtime's
 //! `Program`, with the rules as closures.
 
+use itertools::Itertools;
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
@@ -14,10 +15,9 @@ use super::{arithmetic, patterns};
 pub fn structure(header: &Header, program: &Program, members: &TokenStream) -> TokenStream {
     let (Header { attributes, visibility, name }, generics) = (header, &program.generics);
     let (parameters, arguments, bounds) = generics.split_for_impl();
-    let (cfg, passed) = (attributes.passed(|it| it == "cfg"), attributes.passed(|_| true));
-    let doc = (!attributes.has("doc")).then(|| quote!(#[doc = "The local state of a process."]));
-    let mut seen = std::collections::HashSet::new();
-    let variables: Vec<_> = program.variables.iter().filter(|it| seen.insert(&it.name)).collect();
+    let (cfg, passed) =
+        (attributes.cfg(), attributes.documented("The local state of a process.", |_| true));
+    let variables = program.variables.iter().unique_by(|variable| &variable.name).collect_vec();
     let fields = variables.iter().map(|variable| {
         let (name, of, docs) = (&variable.name, field_type(variable), docs(variable));
         quote!(#docs #visibility #name: #of)
@@ -43,13 +43,12 @@ pub fn structure(header: &Header, program: &Program, members: &TokenStream) -> T
         }
     });
     quote! {
-        #doc
-        #(#passed)*
+        #passed
         #[allow(dead_code, clippy::all, clippy::pedantic, clippy::nursery)]
         #[derive(Clone, Copy, Debug, PartialEq)]
         #visibility struct #name #generics #bounds { #(#fields),* }
 
-        #(#cfg)*
+        #cfg
         #[allow(dead_code, unused_parens, clippy::all, clippy::pedantic, clippy::nursery)]
         const _: () = {
             #[allow(unused_variables)]
@@ -74,9 +73,7 @@ pub fn structure(header: &Header, program: &Program, members: &TokenStream) -> T
 
 /// The doc comment of a variable, or else its name.
 pub fn docs(variable: &Variable) -> TokenStream {
-    let docs = variable.attributes.passed(|_| true);
-    let fallback = format!("`{}`", text(&variable.name));
-    if docs.is_empty() { quote!(#[doc = #fallback]) } else { quote!(#(#docs)*) }
+    variable.attributes.documented(&format!("`{}`", text(&variable.name)), |_| true)
 }
 
 fn field_type(variable: &Variable) -> TokenStream {
@@ -91,21 +88,19 @@ fn field_type(variable: &Variable) -> TokenStream {
 /// the code of each rule, usually [`attempt`] inside [`choices`]. That code calls the runtime's
 /// `Steps` by the name `private("steps")`.
 pub fn definition(program: &Program, rules: impl Iterator<Item = TokenStream>) -> TokenStream {
-    let (local, [definition, state, steps]) =
-        (runtime(), ["definition", "state", "steps"].map(private));
-    let variables = program.variables.iter().filter(|it| !it.is_handle()).map(|it| {
-        let (name, of, bounds) = (text(&it.name), &it.values.of, it.values.bounds());
-        let length = it.length.as_ref().map_or(quote!(None), |length| quote!(Some(#length)));
-        let (domain, free) = (quote!(<#of as #local::Stored>::domain(#bounds)), it.start.is_none());
-        quote!(variable(#name, ::core::option::Option::#length, #domain, #free))
-    });
+    let (local, [state, steps]) = (runtime(), ["state", "steps"].map(private));
+    let stored = program.variables.iter().filter(|variable| !variable.is_handle());
+    let variables = stored.map(|Variable { name, length, values, start, .. }| {
+    let (name, of, bounds, free) = (text(name), &values.of, values.bounds(), start.is_none());
+    let length = length.as_ref().map_or(quote!(None), |length| quote!(Some(#length)));
+    quote!((#name, ::core::option::Option::#length, <#of as #local::Stored>::domain(#bounds), #free))
+});
     let names = program.rules.iter().map(|rule| {
         let (title, line) = (rule.title(), format!(":{}", rule.keyword.start().line));
-        quote!(rule(#title, ::core::concat!(::core::file!(), #line)))
+        quote!([#title, ::core::concat!(::core::file!(), #line)])
     });
-    let calls = variables.chain(names);
-    let parameters = program.parameters.iter().map(|it| &it.0);
-    let (start, fields) = (start(program), program.variables.iter().map(|it| &it.name));
+    let parameters = program.parameters.iter().map(|(name, _)| name);
+    let (start, fields) = (start(program), program.fields());
     let abbreviations = program.abbreviations.iter().map(|(name, value)| {
         let value = arithmetic::expression(value);
         let computed = private("computed");
@@ -113,7 +108,9 @@ pub fn definition(program: &Program, rules: impl Iterator<Item = TokenStream>) -
     });
     let numbers = 0..program.rules.len();
     let finished = quote! {
-        #definition.finish::<Self, _>(
+        #local::Program::new::<Self>(
+            &[#(#variables),*],
+            &[#(#names),*],
             {
                 #(#[allow(unused_variables, non_snake_case)] let #parameters = ::core::clone::Clone::clone(&#parameters);)*
                 move |#state, #steps| { #start ::core::result::Result::Ok(()) }
@@ -128,31 +125,23 @@ pub fn definition(program: &Program, rules: impl Iterator<Item = TokenStream>) -
         )
     };
     let finished = patterns::strictly(&finished);
-    quote!({
-        #[allow(unused_mut)]
-        let mut #definition = #local::Definition::default();
-        #(#definition.#calls;)*
-        #finished
-    })
+    quote!({ #finished })
 }
 
 /// Completes a state in which the free variables are set, and keeps it if `init` allows.
 fn start(program: &Program) -> TokenStream {
     let [state, steps] = ["state", "steps"].map(private);
-    let (handles, others): (Vec<_>, Vec<_>) =
-        program.variables.iter().partition(|it| it.is_handle());
-    let free = others.iter().filter(|it| it.start.is_none()).map(|it| &it.name);
-    let fixed = others.iter().filter_map(|it| {
-        let (name, of, value) =
-            (&it.name, field_type(it), arithmetic::expression(it.start.as_ref()?));
-        let array = it.length.as_ref().map(|length| quote!([#value; #length]));
-        let value = array.unwrap_or(value);
+    let stored = program.variables.iter().filter(|variable| !variable.is_handle());
+    let free = stored.clone().filter(|variable| variable.start.is_none()).map(|free| &free.name);
+    let fixed = stored.clone().filter_map(|variable| {
+        let (name, of, start) = (&variable.name, field_type(variable), variable.start.as_ref()?);
+        let value = arithmetic::expression(start);
+        let value =
+            variable.length.as_ref().map_or(value.clone(), |length| quote!([#value; #length]));
         Some(quote!(#[allow(non_snake_case)] let #name: #of = #value;))
     });
-    let (handles, others) = (handles.iter().map(|it| &it.name), others.iter().map(|it| &it.name));
-    let push = quote! {
-        #steps.push((), Self { #(#others,)* #(#handles: #state.#handles,)* })?;
-    };
+    let names = stored.map(|variable| &variable.name);
+    let push = quote!(#steps.push((), Self { #(#names,)* ..#state })?;);
     let conditions = program.conditions.iter().rev().map(arithmetic::expression);
     let kept = conditions.fold(push, |inner, condition| quote!(if #condition { #inner }));
     quote!(let Self { #(#free,)* .. } = #state; #(#fixed)* #kept)
@@ -175,10 +164,10 @@ pub fn attempt(
         })
         .unzip();
     let copies = program.variables.iter().map(|Variable { name, kind, .. }| {
-        let mutable = (!matches!(kind, Kind::ReadOnly)).then(|| quote!(mut));
+        let mutable = (!matches!(kind, Kind::ReadOnlyPort)).then(|| quote!(mut));
         quote!(#name: #mutable #name)
     });
-    let names = program.variables.iter().map(|it| &it.name);
+    let names = program.fields();
     let updates = rule.updates.iter().map(arithmetic::block);
     let code = quote! {
         #before

@@ -17,8 +17,7 @@ use draft::Draft;
 pub use draft::Known;
 use scope::{Declarations, Meaning, Scope};
 use tas_model::{
-    Automaton, Builder, Declaration, Environment, ModelError, Part, Parts, Removal, Replacement,
-    Term,
+    Automaton, Builder, Declaration, Environment, ModelError, Part, Parts, Removal, Term,
 };
 
 use crate::errors::Errors;
@@ -89,15 +88,13 @@ impl<'a> Draft<'a> {
                 removal.replacement(original, self.builder.clone()).map(Declaration::Replacement)
             }
             Head::Derived { original, applications } => {
-                let start = self.automaton(original).map(Replacement::identity);
-                let mut applications = applications.iter();
-                let chain = start.and_then(|start| {
-                    applications.try_fold(start, |chain, next| self.apply(&chain, next))
-                });
-                chain.iter().for_each(|chain| self.extend(chain.abstraction(), name));
+                let chain =
+                    self.automaton(original).and_then(|start| self.chain(start, applications));
+                chain.iter().for_each(|chain| self.extend(&chain.abstraction, name));
                 self.body(item);
-                let Some(chain) = chain else { return Ok(Declaration::Broken) };
-                Ok(Declaration::Replacement(chain.ending_in(self.builder.clone().build()?)))
+                let Some(mut chain) = chain else { return Ok(Declaration::Broken) };
+                chain.abstraction = self.builder.clone().build()?;
+                Ok(Declaration::Chain(chain))
             }
             Head::Invalid => Ok(Declaration::Broken),
         }

@@ -52,16 +52,11 @@ impl<'a> Draft<'a> {
         }
         let instance = self.builder.declare_module(name.text.clone(), module, &wiring);
         let host = self.builder.parts();
-        let locations = instance
-            .locations
-            .iter()
-            .map(|&location| (&host.locations[location.index()], Term::Location(location)));
-        let shared = instance
-            .shared
-            .iter()
-            .map(|&variable| (&host.shared[variable.index()], Term::Shared(variable)));
-        let terms = locations.chain(shared).map(|(name, term)| (name.clone(), Meaning::Term(term)));
-        self.scope.meanings.extend(terms);
+        let locations = instance.locations.iter().copied().map(Term::Location);
+        for term in locations.chain(instance.shared.iter().copied().map(Term::Shared)) {
+            let name = host.name_of(&term).ok()?.clone();
+            self.scope.meanings.insert(name, Meaning::Term(term));
+        }
         Some((instance, wiring))
     }
 

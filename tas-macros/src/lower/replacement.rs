@@ -1,7 +1,8 @@
 //! What a replacement removes, and applying one to an automaton or to a module instance.
 
+use itertools::Itertools;
 use tas_model::{
-    Automaton, Declaration, GlobalRuleId, ProblemKind, Removal, Replacement, Rule, RuleId, Term,
+    Automaton, Chain, Declaration, GlobalRuleId, ProblemKind, Removal, Rule, RuleId, Term,
 };
 
 use super::draft::Draft;
@@ -36,7 +37,8 @@ impl<'a> Draft<'a> {
             Meaning::Term(Term::Location(location)) => _ = removal.locations.insert(location),
             Meaning::Term(Term::Shared(variable)) => _ = removal.shared.insert(variable),
             Meaning::Module => {
-                let instance = parts.instances.iter().find(|it| it.name == name.text)?;
+                let instance =
+                    parts.instances.iter().find(|instance| instance.name == name.text)?;
                 removal.rules.extend(instance.rules.clone().map(RuleId::new));
                 removal.global_rules.extend(instance.global_rules.clone().map(GlobalRuleId::new));
                 let prefix = format!("{name}.");
@@ -57,34 +59,32 @@ impl<'a> Draft<'a> {
     }
 
     fn rules_where(&self, test: impl Fn(&Rule) -> bool) -> Vec<RuleId> {
-        let rules = self.builder.parts().rules.iter().enumerate();
-        rules.filter(|(_, rule)| test(rule)).map(|(index, _)| RuleId::new(index)).collect()
+        self.builder.parts().rules.iter().positions(test).map(RuleId::new).collect()
     }
 
-    /// The chain that goes on with one entry of `with`.
-    pub fn apply(&mut self, chain: &Replacement, application: &Application) -> Option<Replacement> {
-        let Application { instance, replacement: path } = application;
-        let next = self.item(path, "a replacement", Declaration::replacement)?;
-        let applied = match instance {
-            Some(instance) => chain.then_in(&instance.text, next),
-            None => chain.then(next),
-        };
-        let kind = match applied {
-            Ok(chain) => return Some(chain),
-            Err(error) => error.problems.into_iter().next()?.kind,
+    /// Applies the entries of `with`.
+    pub fn chain(&mut self, original: &Automaton, entries: &[Application]) -> Option<Chain> {
+        let links = entries.iter().map_while(|Application { instance, replacement }| {
+            let next = self.item(replacement, "a replacement", Declaration::replacement)?;
+            Some((instance.as_ref().map(Name::to_string), next.clone()))
+        });
+        let links = links.collect_vec();
+        let (index, host, error) = match Chain::new(original, links.clone()) {
+            Ok(chain) => return Some(chain).filter(|_| links.len() == entries.len()),
+            Err(broken) => broken,
         };
         self.scope.incomplete = true;
-        let paths = instance_paths(chain.abstraction());
-        match (instance, &kind) {
+        let Application { instance, replacement: path } = &entries[index];
+        let (kind, paths) = (&error.problems.first()?.kind, instance_paths(&host));
+        match (instance, kind) {
             (Some(instance), ProblemKind::NoInstance(_)) => {
                 let near = suggestion(&instance.text, paths.iter().map(String::as_str));
                 self.scope.refuse(instance, format!("{kind}{near}"))
             }
             (None, _) => {
-                let fitting = paths.iter().find(|instance| chain.then_in(instance, next).is_ok());
-                let near = fitting.map(|instance_path| {
-                    format!("; did you mean `{instance_path}: {}`?", path.text)
-                });
+                let fitting =
+                    paths.iter().find(|inner| host.replace_module(inner, &links[index].1).is_ok());
+                let near = fitting.map(|inner| format!("; did you mean `{inner}: {}`?", path.text));
                 self.scope.refuse(path.at, format!("{kind}{}", near.unwrap_or_default()))
             }
             _ => self.scope.refuse(path.at, kind),

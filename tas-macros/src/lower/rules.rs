@@ -1,9 +1,10 @@
 //! Local and global rules.
 
+use itertools::{Itertools, iproduct};
 use tas_model::{GlobalRule, MAX_RULES, Move, Part, Position, ProblemKind, Rule, Shared, Update};
 
 use super::draft::Draft;
-use crate::syntax::{self, Change, Expr, Moves, Name, Statement};
+use crate::syntax::{self, Assignment, Moves, Name, Statement};
 
 impl<'a> Draft<'a> {
     /// Adds a rule from each source to each target.
@@ -11,7 +12,7 @@ impl<'a> Draft<'a> {
         let first_mention = self.scope.mentions.len();
         let guard = self.scope.condition(rule.guard.as_ref());
         let must = rule.must.as_ref().map(|condition| self.scope.condition(condition));
-        let updates: Vec<_> = rule.updates.iter().filter_map(|it| self.update(it)).collect();
+        let updates: Vec<_> = rule.updates.iter().filter_map(|one| self.update(one)).collect();
         let name = rule.name.as_ref().map_or("", |name| &name.text);
         for Move { from, to } in self.moves(&rule.moves) {
             let mut rule = Rule::new(from, to).named(name).at(position(statement));
@@ -21,23 +22,14 @@ impl<'a> Draft<'a> {
         }
     }
 
-    fn update(
-        &mut self,
-        (name, change, amount): &'a (Name, Change, Expr),
-    ) -> Option<(Shared, Update)> {
+    fn update(&mut self, (name, change, amount): &'a Assignment) -> Option<(Shared, Update)> {
         let (variable, value) = (self.scope.variable(name), self.scope.number(amount));
         let Some(value) = value?.as_constant() else {
-            let forms = format!("`{name} += 1` or `{name} = 0`");
-            return self
-                .scope
-                .refuse(amount.at, format!("an update takes a constant, as in {forms}"));
+            let message =
+                format!("an update takes a constant, as in `{name} += 1` or `{name} = 0`");
+            return self.scope.refuse(amount.at, message);
         };
-        let update = match change {
-            Change::Add => Update::Add(value),
-            Change::Subtract => Update::Add(value.saturating_neg()),
-            Change::Set => Update::Set(value),
-        };
-        Some((variable?, update))
+        Some((variable?, change(value)))
     }
 
     pub fn global_rule(
@@ -69,9 +61,10 @@ impl<'a> Draft<'a> {
             self.scope.errors.add(&from[0], ProblemKind::TooManyRules);
             return Vec::new();
         }
-        let [sources, targets] = [from, to]
-            .map(|names| names.iter().filter_map(|it| self.scope.location(it)).collect::<Vec<_>>());
-        sources.iter().flat_map(|&from| targets.iter().map(move |&to| Move { from, to })).collect()
+        let mut locations = |names: &'a [Name]| {
+            names.iter().filter_map(|name| self.scope.location(name)).collect_vec()
+        };
+        iproduct!(locations(from), locations(to)).map(|(from, to)| Move { from, to }).collect()
     }
 }
 

@@ -1,6 +1,6 @@
 //! The body of an item. A name may be used above its declaration, except in a `let`.
 
-use tas_model::{ClaimKind, Expression, Formula, Linear, Part, Resting, Start, Term, Value};
+use tas_model::{Expression, Formula, Linear, Part, Resting, Start, Term, Value};
 
 use super::draft::Draft;
 use super::scope::Meaning;
@@ -35,37 +35,26 @@ impl<'a> Draft<'a> {
             let first_mention = self.scope.mentions.len();
             let may_be_dead =
                 statement.attributes.allows_dead_code() || item.attributes.allows_dead_code();
-            let parts = self.builder.parts();
-            let (part, expr) = match &statement.kind {
-                StatementKind::Assume(expr) => {
-                    let part = Part::Assumption(parts.assumptions.len());
-                    self.builder.assume(self.scope.condition(expr));
-                    (part, expr)
-                }
-                StatementKind::Init(expr) => {
-                    let part = Part::Init(parts.init.len());
-                    self.builder.init(self.scope.condition(expr));
-                    (part, expr)
-                }
-                StatementKind::Fairness(expr) => {
-                    let part = Part::Fairness(parts.fairness.len());
-                    self.builder
-                        .fairness(self.scope.temporal(expr).map_or(Formula::TRUE, |it| it.0));
-                    (part, expr)
+            match &statement.kind {
+                StatementKind::Condition(kind, expr) => {
+                    let formula = match kind(0) {
+                        Part::Fairness(_) => {
+                            self.scope.temporal(expr).map_or(Formula::TRUE, |(formula, ..)| formula)
+                        }
+                        _ => self.scope.condition(expr),
+                    };
+                    let part = self.builder.condition(*kind, formula);
+                    self.record(part, expr.at, first_mention);
                 }
                 StatementKind::Claim { kind, name, formula: expr } => {
-                    let part = Part::Claim(parts.claims.len());
                     let has = |attribute| statement.attributes.has(attribute);
                     if ["violated", "via", "bound"].into_iter().any(has) && item.has_thresholds() {
                         let message = "with a `threshold`, every claim must hold as it is, so none takes `#[violated]`, `#[via]` or `#[bound]`";
                         self.scope.errors.add(name, message);
                     }
                     let formula = self.scope.claimed(expr, *kind).unwrap_or(Formula::TRUE);
-                    match kind {
-                        ClaimKind::Property => self.builder.property(&name.text, formula),
-                        ClaimKind::Witness => self.builder.witness(&name.text, formula),
-                    }
-                    (part, expr)
+                    let part = self.builder.claim(*kind, name.text.clone(), formula);
+                    self.record(part, expr.at, first_mention);
                 }
                 StatementKind::Processes(expr) => {
                     let count = self.scope.number(expr).unwrap_or_default();
@@ -75,26 +64,18 @@ impl<'a> Draft<'a> {
                         self.scope.errors.add(statement.keyword, message);
                     }
                     // An environment has no other initial condition.
-                    (Part::Init(0), expr)
+                    self.record(Part::Init(0), expr.at, first_mention);
                 }
-                other => {
-                    match other {
-                        StatementKind::RestWhenIdle => self.builder.resting(Resting::WhenIdle),
-                        StatementKind::Rule(rule) => self.rule(rule, statement, may_be_dead),
-                        StatementKind::Global(rule) => {
-                            self.global_rule(rule, statement, may_be_dead)
-                        }
-                        StatementKind::Thresholds(_) => self.thresholds(statement),
-                        StatementKind::Module(module) => {
-                            let declared = modules.next().flatten().into_iter();
-                            declared.for_each(|declared| self.include_module(module, declared));
-                        }
-                        _ => {}
-                    }
-                    continue;
+                StatementKind::RestWhenIdle => self.builder.resting(Resting::WhenIdle),
+                StatementKind::Rule(rule) => self.rule(rule, statement, may_be_dead),
+                StatementKind::Global(rule) => self.global_rule(rule, statement, may_be_dead),
+                StatementKind::Thresholds(_) => self.thresholds(statement),
+                StatementKind::Module(module) => {
+                    let declared = modules.next().flatten().into_iter();
+                    declared.for_each(|declared| self.include_module(module, declared));
                 }
-            };
-            self.record(part, expr.at, first_mention);
+                _ => {}
+            }
         }
         body
     }

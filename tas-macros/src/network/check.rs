@@ -6,10 +6,11 @@ use syn::Expr;
 use syn::spanned::Spanned;
 use syn::visit::{self, Visit};
 
-use super::process::{Process, Role, Symmetry};
+use super::process::{Process, Symmetry};
 use super::spokes;
 use crate::errors::{Errors, suggestion};
-use crate::local::{self, Rule, Variable, text};
+use crate::local::arithmetic::assigns;
+use crate::local::{self, Kind, Rule, Variable, text};
 
 const OF_SPOKES: [&str; 4] = ["all", "any", "set_all", "update_all"];
 /// The methods of options, arrays and slices that change their receiver and have a result.
@@ -36,16 +37,14 @@ pub fn process(process: &Process, errors: &mut Errors) {
     declarations(process, errors);
     symmetries(process, errors);
     local::check::program(&process.program, errors);
-    for it in &process.program.rules {
-        rule(process, it, errors);
-    }
+    process.program.rules.iter().for_each(|one| rule(process, one, errors));
     for (_, value) in &process.program.abbreviations {
         Uses { process, errors }.visit_expr(value);
     }
 }
 
 fn declarations(process: &Process, errors: &mut Errors) {
-    let spokes: Vec<_> = process.with_role(Role::Spokes).collect();
+    let spokes: Vec<_> = process.spokes().collect();
     let of = |variable: &Variable| variable.values.of.to_token_stream().to_string();
     for (index, variable) in spokes.iter().enumerate() {
         if index > 1 || of(variable) != of(spokes[0]) {
@@ -54,10 +53,8 @@ fn declarations(process: &Process, errors: &mut Errors) {
             errors.add(variable.name.span(), message);
         }
         if let Some(extra) = variable.length.as_ref().or(variable.start.as_ref()) {
-            errors.add(
-                extra.span(),
-                "the other nodes decide how many spokes there are and how they start",
-            );
+            let message = "the other nodes decide how many spokes there are and how they start";
+            errors.add(extra.span(), message);
         }
     }
     let starts = process.program.variables.iter().filter_map(|variable| variable.start.as_ref());
@@ -102,16 +99,17 @@ struct Uses<'a> {
 }
 
 impl Uses<'_> {
-    /// The variable of this kind that `place` is, or is a part of.
-    fn variable<'e>(&self, kind: Role, place: &'e Expr) -> Option<&'e Ident> {
+    /// The variable that `place` is, or is a part of, and its name there.
+    fn variable<'e>(&self, place: &'e Expr) -> Option<(&'e Ident, &Variable)> {
         match place {
-            Expr::Field(it) => self.variable(kind, &it.base),
-            Expr::Index(it) => self.variable(kind, &it.expr),
-            Expr::Paren(it) => self.variable(kind, &it.expr),
-            Expr::Reference(it) => self.variable(kind, &it.expr),
-            Expr::Path(it) => (it.path.get_ident()).filter(|name| {
-                self.process.with_role(kind).any(|variable| variable.name == **name)
-            }),
+            Expr::Field(field) => self.variable(&field.base),
+            Expr::Index(element) => self.variable(&element.expr),
+            Expr::Paren(group) => self.variable(&group.expr),
+            Expr::Reference(borrow) => self.variable(&borrow.expr),
+            Expr::Path(path) => {
+                let name = path.path.get_ident()?;
+                Some((name, self.process.program.variables.iter().find(|own| own.name == *name)?))
+            }
             _ => None,
         }
     }
@@ -125,8 +123,8 @@ impl Uses<'_> {
             }
             of => matches!(of, syn::Type::Array(_)),
         };
-        let name = self.variable(Role::ReadOnlyPort, &call.receiver);
-        let port = self.process.ports().find(|port| Some(&port.name) == name);
+        let port = self.variable(&call.receiver).map(|(_, port)| port);
+        let port = port.filter(|port| matches!(port.kind, Kind::ReadOnlyPort));
         match &*call.receiver {
             // The type of a field is not known here, but `take` on one is all but surely an option's.
             Expr::Field(_) => call.method == "take",
@@ -135,13 +133,15 @@ impl Uses<'_> {
     }
 
     fn refuse_if_read_only(&mut self, place: &Expr) {
-        if let Some(name) = self.variable(Role::ReadOnlyPort, place) {
+        if let Some((name, Variable { kind: Kind::ReadOnlyPort, .. })) = self.variable(place) {
             self.errors.add(name.span(), format!("`{name}` is a read-only port"));
         }
     }
 
     fn refuse_if_spokes(&mut self, value: &Expr, near: &str) {
-        let Some(name) = self.variable(Role::Spokes, value) else { return };
+        let Some((name, _)) = self.variable(value).filter(|(_, own)| own.is_handle()) else {
+            return;
+        };
         let message = if near.is_empty() {
             format!(
                 "spokes cannot be counted or indexed, since a proof covers every number of them\n\
@@ -187,22 +187,20 @@ impl Visit<'_> for Uses<'_> {
 
     fn visit_expr(&mut self, expression: &Expr) {
         match expression {
-            Expr::Assign(it) => self.refuse_if_read_only(&it.left),
-            Expr::Binary(it) if local::arithmetic::assigns(&it.op) => {
-                self.refuse_if_read_only(&it.left)
-            }
-            Expr::Index(it) if matches!(*it.expr, Expr::Path(_)) => {
-                self.refuse_if_spokes(&it.expr, "");
+            Expr::Assign(write) => self.refuse_if_read_only(&write.left),
+            Expr::Binary(write) if assigns(&write.op) => self.refuse_if_read_only(&write.left),
+            Expr::Index(element) if matches!(*element.expr, Expr::Path(_)) => {
+                self.refuse_if_spokes(&element.expr, "")
             }
             Expr::Reference(borrow) if borrow.mutability.is_some() => {
                 self.refuse_if_read_only(&borrow.expr)
             }
             Expr::MethodCall(call) if self.is_mutating(call) => {
-                self.refuse_if_read_only(&call.receiver);
+                self.refuse_if_read_only(&call.receiver)
             }
-            Expr::ForLoop(it) => self.refuse_if_spokes(&it.expr, ""),
-            Expr::MethodCall(it) if !OF_SPOKES.iter().any(|name| it.method == name) => {
-                self.refuse_if_spokes(&it.receiver, &suggestion(&text(&it.method), OF_SPOKES));
+            Expr::ForLoop(each) => self.refuse_if_spokes(&each.expr, ""),
+            Expr::MethodCall(call) if !OF_SPOKES.iter().any(|name| call.method == name) => {
+                self.refuse_if_spokes(&call.receiver, &suggestion(&text(&call.method), OF_SPOKES));
             }
             _ => {}
         }

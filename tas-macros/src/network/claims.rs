@@ -1,5 +1,6 @@
 //! A network: its claims and their tests.
 
+use itertools::Itertools;
 use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::ParseStream;
@@ -10,6 +11,7 @@ use super::family::family;
 use super::implication;
 use crate::errors::{At, Errors};
 use crate::expand::harness::{self, Test};
+use crate::expand::{declare, timeout};
 use crate::local::{Header, arithmetic, check, patterns, statements, text};
 use crate::syntax::{Attributes, eat, eat_word, expect, one_of, parentheses};
 
@@ -39,9 +41,22 @@ pub fn network(
         Ok(())
     })?;
     check::unique(claims.iter().map(|claim| &claim.name), errors);
-    let mut seen = std::collections::HashSet::new();
-    claims.retain(|claim| seen.insert(text(&claim.name)));
-    Ok(expand(header, family.unwrap_or(quote!(::core::unreachable!())), &claims))
+    let claims = claims.iter().unique_by(|claim| text(&claim.name));
+    let Header { attributes, name, .. } = header;
+    let family = family.unwrap_or(quote!(::core::unreachable!()));
+    let accessors = claims.clone().map(|claim| accessor(claim, attributes));
+    let mut parts = vec![quote! {
+        #[allow(dead_code, clippy::all, clippy::pedantic, clippy::nursery)]
+        impl #name {
+            /// The network, for its invariant or for claims made at run time.
+            pub fn network() -> ::tas_runtime::network::Network { #family }
+
+            #(#accessors)*
+        }
+    }];
+    let tests = claims.map(|claim| Test::of_claim(name, &claim.name, &claim.attributes, false));
+    parts.extend(harness::module(&text(name), attributes, tests.collect()));
+    Ok(declare(header, "A family of networks.", &parts))
 }
 
 fn claim(
@@ -86,54 +101,11 @@ fn claim(
     Ok(Claim { attributes, witness, name, parts, written })
 }
 
-fn expand(header: &Header, family: TokenStream, claims: &[Claim]) -> TokenStream {
-    let Header { attributes, visibility, name } = header;
-    let cfg = attributes.passed(|name| name == "cfg");
-    let passed = attributes.passed(|name| !harness::is_for_tests(name));
-    let doc = (!attributes.has("doc")).then(|| quote!(#[doc = "A family of networks."]));
-    let accessors = claims.iter().map(|claim| accessor(claim, attributes));
-    let tests = claims.iter().map(|Claim { attributes, name: claim, .. }| {
-        let expect = match (attributes.has("violated"), attributes.has("unproved")) {
-            (true, _) => quote!(Violated),
-            (_, true) => quote!(Unproved),
-            _ => quote!(Holds),
-        };
-        Test {
-            name: claim.clone(),
-            attributes: attributes.passed(|name| !matches!(name, "doc" | "deprecated")),
-            subject: format!("{}::{}", text(name), text(claim)),
-            claim: quote!(#name::#claim()),
-            expect: quote!(::tas_runtime::__private::Expect::#expect),
-        }
-    });
-    let tests = harness::module(&text(name), attributes, tests.collect());
-    let cfg = quote!(#(#cfg)*);
-    quote! {
-        #doc
-        #(#passed)*
-        #[allow(dead_code)]
-        #[derive(Clone, Copy, Debug)]
-        #visibility struct #name;
-
-        #cfg
-        #[allow(dead_code, clippy::all, clippy::pedantic, clippy::nursery)]
-        impl #name {
-            /// The network, for its invariant or for claims made at run time.
-            pub fn network() -> ::tas_runtime::network::Network { #family }
-
-            #(#accessors)*
-        }
-
-        #(#cfg #tests)*
-    }
-}
-
 fn accessor(claim: &Claim, common: &Attributes) -> TokenStream {
     let Claim { attributes, witness, name, parts, written } = claim;
-    let passed = attributes.passed(|name| !harness::is_for_tests(name));
     let (kind, first) = if *witness { ("Witness", "eventually") } else { ("Property", "always") };
     let about = format!("A {} of this network.", kind.to_lowercase());
-    let doc = (!attributes.has("doc")).then(|| quote!(#[doc = #about]));
+    let passed = attributes.documented(&about, |name| !harness::is_for_tests(name));
     let kind = Ident::new(kind, name.span());
     let calls = parts.iter().enumerate().map(|(index, part)| {
         let Some(predicate) = part else {
@@ -143,18 +115,14 @@ fn accessor(claim: &Claim, common: &Attributes) -> TokenStream {
         let predicate = arithmetic::expression(predicate);
         quote!(#method(#predicate))
     });
-    let timeout = attributes.timeout_seconds.or(common.timeout_seconds).into_iter();
+    let timeout = timeout(Some(attributes), common);
     let search = attributes.search_steps.or(common.search_steps).into_iter();
     let body = patterns::strictly(&quote! {
         Self::network()
             #(.#calls)*
             .written(::core::stringify!(#written))
-            #(.timeout(::core::time::Duration::from_secs_f64(#timeout)))*
+            #timeout
             #(.search(#search))*
     });
-    quote! {
-        #doc
-        #(#passed)*
-        pub fn #name() -> ::tas_runtime::network::#kind { #body }
-    }
+    quote!(#passed pub fn #name() -> ::tas_runtime::network::#kind { #body })
 }

@@ -1,13 +1,14 @@
 //! The syntax of a process.
 
 use proc_macro2::{Ident, Span};
+use quote::quote;
 use syn::parse::ParseStream;
 use syn::{Type, token};
 
 use super::implication;
 use super::ports::PortName;
 use crate::errors::{At, Errors};
-use crate::local::{Header, Kind, Program, Rule, Values, Variable, statements};
+use crate::local::{Header, Kind, Program, Rule, Values, Variable, statements, text};
 use crate::syntax::{Attributes, eat_word, expect, list, one_of, parentheses};
 
 const STATEMENTS: &[&str] = &[
@@ -26,18 +27,8 @@ const STATEMENTS: &[&str] = &[
 pub struct Process {
     pub header: Header,
     pub program: Program,
-    /// What each variable of the program is for.
-    pub roles: Vec<Role>,
     pub messages: Option<Values>,
     pub symmetries: Vec<Symmetry>,
-}
-
-#[derive(Clone, Copy, PartialEq)]
-pub enum Role {
-    Internal,
-    Port,
-    ReadOnlyPort,
-    Spokes,
 }
 
 pub enum Symmetry {
@@ -54,8 +45,7 @@ impl Process {
             program.parameters = parentheses(input, |inside| list(inside, parameter))?;
         }
         program.generics.where_clause = input.parse()?;
-        let mut process =
-            Self { header, program, roles: Vec::new(), messages: None, symmetries: Vec::new() };
+        let mut process = Self { header, program, messages: None, symmetries: Vec::new() };
         statements(input, errors, |mut attributes, input, errors| {
             attributes.allow_only_docs(errors);
             process.statement(&attributes, input)
@@ -69,7 +59,6 @@ impl Process {
             return Err(At::from(at).error("a claim belongs in a `network`, not in a `process`"));
         }
         implication::refuse_inside_brackets(input)?;
-        let mut role = Role::Internal;
         match one_of(input, STATEMENTS)? {
             "rule" => self.program.rules.push(Rule::parse(at, &["send", "recv"], input)?),
             "symmetric" => self.symmetries.push(symmetry(at, input)?),
@@ -77,31 +66,31 @@ impl Process {
                 return Err(At::from(at).error("`messages` is given twice"));
             }
             "messages" => self.messages = Some(Values::parse(input)?),
-            word @ ("port" | "spokes") => {
-                self.program.declare(&Kind::Mutable, attributes, input)?;
-                role = if word == "port" { Role::Port } else { Role::Spokes };
-            }
+            "port" => _ = self.program.declare(&Kind::Port, attributes, input)?,
             "readonly" => {
                 one_of(input, &["port"])?;
-                self.program.declare(&Kind::ReadOnly, attributes, input)?;
-                role = Role::ReadOnlyPort;
+                self.program.declare(&Kind::ReadOnlyPort, attributes, input)?;
+            }
+            "spokes" => {
+                for spokes in self.program.declare(&Kind::Internal, attributes, input)? {
+                    let name = text(&spokes.name);
+                    spokes.kind =
+                        Kind::Handle(quote!(::tas_runtime::network::Spokes::__next(#name)));
+                }
             }
             word => self.program.statement(word, attributes, input)?,
         }
-        self.roles.resize(self.program.variables.len(), role);
         Ok(())
     }
 
-    pub fn variables(&self) -> impl Iterator<Item = (&Variable, Role)> {
-        self.program.variables.iter().zip(self.roles.iter().copied())
-    }
-
-    pub fn with_role(&self, role: Role) -> impl Iterator<Item = &Variable> {
-        self.variables().filter(move |(_, other)| *other == role).map(|(variable, _)| variable)
+    pub fn spokes(&self) -> impl Iterator<Item = &Variable> {
+        self.program.variables.iter().filter(|variable| variable.is_handle())
     }
 
     pub fn ports(&self) -> impl Iterator<Item = &Variable> {
-        self.with_role(Role::Port).chain(self.with_role(Role::ReadOnlyPort))
+        let is_port =
+            |variable: &&Variable| matches!(variable.kind, Kind::Port | Kind::ReadOnlyPort);
+        self.program.variables.iter().filter(is_port)
     }
 }
 

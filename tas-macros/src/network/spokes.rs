@@ -9,15 +9,13 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Pat, Stmt, parse_quote};
 
 use super::ports::define;
-use super::process::{Process, Role};
+use super::process::Process;
 use crate::local::{Rule, private, translate};
 
 /// The `spokes` variable that `values` is, in `for x in values`.
 pub fn chosen_from<'a>(process: &Process, values: &'a Expr) -> Option<&'a Ident> {
     let Expr::Path(path) = values else { return None };
-    path.path
-        .get_ident()
-        .filter(|name| process.with_role(Role::Spokes).any(|spokes| spokes.name == **name))
+    path.path.get_ident().filter(|name| process.spokes().any(|spokes| spokes.name == **name))
 }
 
 /// Whether the rules treat all spokes alike, and write only with `set_all`.
@@ -56,15 +54,12 @@ pub fn rule(process: &Process, rule: &Rule) -> TokenStream {
     if let Some(updates) = rule.updates.as_mut().filter(|_| !watched.is_empty()) {
         Reconciling { watched: &watched }.visit_block_mut(updates);
         // The names in a macro mean what they do where it is defined, whatever the updates shadow.
-        updates.stmts.insert(
-            0,
-            parse_quote!(
-                #[allow(unused_macros)]
-                macro_rules! __tas_reconcile { () => { #reconcile } }
-            ),
+        let definition = quote!(
+            macro_rules! __tas_reconcile { () => { #reconcile } }
         );
+        updates.stmts.insert(0, parse_quote!(#[allow(unused_macros)] #definition));
     }
-    let names = process.with_role(Role::Spokes).map(|spokes| &spokes.name);
+    let names = process.spokes().map(|spokes| &spokes.name);
     let label = quote!({ #reconcile #define::accessed([#(#names),*])? });
     let mut code = translate::attempt(program, &rule, &before, &label);
     let done = quote!(::core::result::Result::Ok(()));

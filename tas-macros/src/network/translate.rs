@@ -1,36 +1,35 @@
 //! From a process to Rust: a struct for its local state, a function for each port, and the
 //! function `process`.
 
+use itertools::Itertools;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::parse_quote;
 
 use super::ports::{define, pairs};
-use super::process::{Process, Role, Symmetry};
+use super::process::{Process, Symmetry};
 use super::spokes;
 use crate::local::translate::{self, docs};
-use crate::local::{Kind, Rule, Variable, arithmetic, private, text};
+use crate::local::{Kind, Rule, Values, Variable, arithmetic, private, runtime, text};
 
 /// Without `complete`, the process gets its type and functions but no behaviour.
 pub fn process(mut process: Process, complete: bool) -> TokenStream {
     let wiring = wiring(&process);
-    for (variable, role) in process.program.variables.iter_mut().zip(&process.roles) {
-        if *role == Role::Spokes {
-            let (of, name) = (&variable.values.of, text(&variable.name));
-            variable.kind = Kind::Handle(quote!(::tas_runtime::network::Spokes::__next(#name)));
-            variable.values.of = parse_quote!(::tas_runtime::network::Spokes<#of>);
-        }
+    for spokes in process.program.variables.iter_mut().filter(|variable| variable.is_handle()) {
+        let of = &spokes.values.of;
+        spokes.values.of = parse_quote!(::tas_runtime::network::Spokes<#of>);
     }
     let Process { header, program, .. } = &process;
-    let mut seen = std::collections::HashSet::new();
-    let ports = process.ports().filter(|port| port.name != "process" && seen.insert(&port.name));
+    let ports = process.ports().filter(|port| port.name != "process").unique_by(|port| &port.name);
     let ports = ports.map(|variable| port(variable, &text(&header.name)));
     let inputs = program.parameters.iter().map(|(name, of)| quote!(#name: #of));
     let (allow, body) = if complete {
-        let (definition, has_parameters) = (private("wiring"), !program.parameters.is_empty());
-        let program =
-            translate::definition(program, program.rules.iter().map(|each| rule(&process, each)));
-        (None, quote!(#wiring #definition.finish(#has_parameters, #program)))
+        let (define, messages) = (define(), private("messages"));
+        let bounds = process.messages.iter().map(Values::bounds);
+        let rules = program.rules.iter().map(|each| rule(&process, each));
+        let program = translate::definition(program, rules);
+        let description = quote!(#define::Description { #wiring program: #program });
+        (None, quote!(#(let #messages = #bounds;)* #define::process(#description)))
     } else {
         (Some(quote!(#[allow(unused_variables)])), quote!(::core::unreachable!()))
     };
@@ -63,51 +62,57 @@ fn port(variable: &Variable, owner: &str) -> TokenStream {
     }
 }
 
-/// Statements that tell the runtime how the process meets other nodes.
+/// The fields of the runtime's `Description` that say how the process meets other nodes.
 fn wiring(process: &Process) -> TokenStream {
-    let (define, [wiring, messages]) = (define(), ["wiring", "messages"].map(private));
-    let oblivious = spokes::is_oblivious(process);
-    let variables = process.variables().map(|(variable, role)| {
-        let (name, of, bounds) =
-            (text(&variable.name), &variable.values.of, variable.values.bounds());
-        let role = match role {
-            Role::Spokes => return quote!(spokes::<#of>(#name, #bounds, #oblivious)),
-            Role::Internal => quote!(Internal),
-            Role::Port => quote!(Port),
-            Role::ReadOnlyPort => quote!(ReadOnlyPort),
-        };
-        let count = variable.length.as_ref().map_or(quote!(1), |length| quote!(#length));
-        quote!(variables(#define::Role::#role, #count))
-    });
-    let calls = variables.chain(process.symmetries.iter().map(symmetry));
-    let messages = process.messages.iter().map(|values| {
-        let (of, bounds) = (&values.of, values.bounds());
-        quote!(let #messages = #bounds; #wiring.messages::<#of>(#messages);)
-    });
+    let (define, local, oblivious) = (define(), runtime(), spokes::is_oblivious(process));
+    let (mut roles, mut counts, mut spokes) = (Vec::new(), Vec::new(), Vec::new());
+    for Variable { name, kind, length, values, .. } in &process.program.variables {
+        let (name, of, bounds) = (text(name), &values.of, values.bounds());
+        roles.push(match kind {
+            Kind::Port => quote!(Port),
+            Kind::ReadOnlyPort => quote!(ReadOnlyPort),
+            Kind::Location | Kind::Internal => quote!(Internal),
+            Kind::Handle(_) => {
+                let domain = quote!(#local::Domain::of::<#of>(#bounds));
+                spokes.push(quote!(name: #name, domain: #domain, position: 0 #(+ (#counts))*));
+                continue;
+            }
+        });
+        counts.push(length.as_ref().map_or(quote!(1), |length| quote!(#length)));
+    }
+    let (bounds, has_parameters) = (private("messages"), !process.program.parameters.is_empty());
+    let messages = process
+        .messages
+        .as_ref()
+        .map_or(quote!(None), |Values { of, .. }| quote!(Some(#local::Domain::of::<#of>(#bounds))));
+    let symmetries = process.symmetries.iter().map(symmetry);
     quote! {
-        #[allow(unused_mut)]
-        let mut #wiring = #define::Definition::default();
-        #(#wiring.#calls;)*
-        #(#messages)*
+        has_parameters: #has_parameters,
+        roles: ::core::iter::empty()#(.chain(::core::iter::repeat_n(#define::Role::#roles, #counts)))*.collect(),
+        messages: ::core::option::Option::#messages,
+        spokes: ::std::vec![#(#define::SpokeDeclaration { #spokes, oblivious: #oblivious }),*],
+        symmetries: ::core::iter::empty()#(.chain(#symmetries))*.collect(),
+        initial: ::std::sync::OnceLock::new(),
     }
 }
 
+/// The generators of a symmetry, each a list of swaps.
 fn symmetry(symmetry: &Symmetry) -> TokenStream {
-    let this = quote!(Self);
+    let (define, this) = (define(), quote!(Self));
     match symmetry {
         Symmetry::Interchangeable(ports) => {
             let ports = ports.iter().map(|port| port.of(&this));
-            quote!(interchangeable(::core::iter::empty()#(.chain(#ports))*))
+            quote!(#define::interchangeable(::core::iter::empty()#(.chain(#ports))*))
         }
         Symmetry::Swap(swaps) => {
             let pairs = pairs(&this, swaps);
-            quote!(swap(#pairs))
+            quote!([#pairs.collect()])
         }
     }
 }
 
 fn rule(process: &Process, rule: &Rule) -> TokenStream {
-    if process.roles.contains(&Role::Spokes) {
+    if process.spokes().next().is_some() {
         return spokes::rule(process, rule);
     }
     let (define, [label, bounds]) = (define(), ["label", "messages"].map(private));
@@ -119,11 +124,7 @@ fn rule(process: &Process, rule: &Rule) -> TokenStream {
         }
         _ => quote!(#define::Label::Plain),
     };
-    let attempt = translate::attempt(
-        &process.program,
-        rule,
-        &quote!(let #label = #message;),
-        &quote!(#label),
-    );
+    let before = quote!(let #label = #message;);
+    let attempt = translate::attempt(&process.program, rule, &before, &quote!(#label));
     translate::choices(&process.program, rule, attempt)
 }

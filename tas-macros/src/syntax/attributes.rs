@@ -1,5 +1,8 @@
 //! Attributes: those of `tas!`, and the others, which pass through unread.
 
+use std::fmt::Display;
+use std::str::FromStr;
+
 use proc_macro2::{Group, Ident, TokenStream};
 use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
@@ -74,19 +77,9 @@ impl Attributes {
             "violated" | "exact" | "unproved" | "whole" => {
                 return Err(input.error(format!("`#[{name}]` takes no arguments")));
             }
-            "search" => {
-                let steps = parentheses(input, |inside| inside.parse::<LitInt>()?.base10_parse())?;
-                self.search_steps = Some(steps);
-            }
-            "coefficients" => {
-                let largest =
-                    parentheses(input, |inside| inside.parse::<LitInt>()?.base10_parse())?;
-                self.largest_coefficient = Some(largest);
-            }
-            "bound" => {
-                self.bound =
-                    Some(parentheses(input, |inside| inside.parse::<LitInt>()?.base10_parse())?);
-            }
+            "search" => self.search_steps = Some(number(input)?),
+            "coefficients" => self.largest_coefficient = Some(number(input)?),
+            "bound" => self.bound = Some(number(input)?),
             "timeout" => self.timeout_seconds = Some(parentheses(input, seconds)?),
             "via" => self.via = Some(parentheses(input, ItemPath::parse)?),
             _ => drop(input.parse::<TokenStream>()?),
@@ -95,7 +88,7 @@ impl Attributes {
     }
 
     pub fn has(&self, name: &str) -> bool {
-        self.all.iter().any(|it| it.name == name)
+        self.all.iter().any(|attribute| attribute.name == name)
     }
 
     /// Whether `#[allow(dead_code)]` is among them.
@@ -106,6 +99,17 @@ impl Attributes {
     /// The attributes that pass through and whose name satisfies `test`.
     pub fn passed(&self, test: impl Fn(&str) -> bool) -> Vec<&Attribute> {
         self.all.iter().filter(|attribute| !attribute.is_own() && test(&attribute.name)).collect()
+    }
+
+    /// Those of [`Self::passed`], after the doc comment `about` if the user wrote none.
+    pub fn documented(&self, about: &str, test: impl Fn(&str) -> bool) -> TokenStream {
+        let (doc, passed) =
+            ((!self.has("doc")).then(|| quote!(#[doc = #about])), self.passed(test));
+        quote!(#doc #(#passed)*)
+    }
+
+    pub fn cfg(&self) -> TokenStream {
+        self.passed(|name| name == "cfg").into_iter().flat_map(ToTokens::to_token_stream).collect()
     }
 
     /// Adds the `cfg` attributes of `outer`, so that what it contains is left out with it.
@@ -139,14 +143,16 @@ impl Attributes {
         errors: &mut Errors,
     ) {
         self.allow_own(own, errors);
-        for it in self.all.extract_if(.., |attribute| {
-            attribute.name != "doc" && !attribute.is_own() && !test(attribute)
-        }) {
-            let message =
-                "has no effect here: only items, properties and witnesses take attributes";
-            errors.add(it.at(), format!("`#[{}]` {message}", it.name));
+        let is_stray = |one: &mut Attribute| one.name != "doc" && !one.is_own() && !test(one);
+        let message = "has no effect here: only items, properties and witnesses take attributes";
+        for stray in self.all.extract_if(.., is_stray) {
+            errors.add(stray.at(), format!("`#[{}]` {message}", stray.name));
         }
     }
+}
+
+fn number<N: FromStr<Err: Display>>(input: ParseStream) -> syn::Result<N> {
+    parentheses(input, |inside| inside.parse::<LitInt>()?.base10_parse())
 }
 
 fn seconds(input: ParseStream) -> syn::Result<f64> {
@@ -157,14 +163,14 @@ fn seconds(input: ParseStream) -> syn::Result<f64> {
         Lit::Float(it) if it.suffix().is_empty() => it.base10_parse().ok(),
         _ => None,
     };
-    let message = "expected a number of seconds, of at most a year";
-    seconds.filter(|it| (0.0..=A_YEAR).contains(it)).ok_or(syn::Error::new(literal.span(), message))
+    let error = syn::Error::new(literal.span(), "expected a number of seconds, of at most a year");
+    seconds.filter(|seconds| (0.0..=A_YEAR).contains(seconds)).ok_or(error)
 }
 
 impl Attribute {
     pub fn allows_dead_code(&self) -> bool {
         let lints = || self.brackets.to_string();
-        self.name == "allow" && lints().split([' ', '(', ')', ',']).any(|it| it == "dead_code")
+        self.name == "allow" && lints().split([' ', '(', ')', ',']).any(|lint| lint == "dead_code")
     }
 
     fn is_own(&self) -> bool {

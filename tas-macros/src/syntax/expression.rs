@@ -68,6 +68,15 @@ impl Expr {
         implication(input, 0)
     }
 
+    pub fn number(value: i64, at: At) -> Self {
+        Self { kind: ExprKind::Number(value), at }
+    }
+
+    pub fn difference(left: Self, right: Self) -> Self {
+        let at = left.at.to(right.at);
+        Self { kind: ExprKind::Arithmetic(Box::new(left), vec![(Operation::Subtract, right)]), at }
+    }
+
     fn connective(connective: Connective, operands: Vec<Self>) -> Self {
         let at = operands[0].at.to(operands[operands.len() - 1].at);
         Self { kind: ExprKind::Connective(connective, operands), at }
@@ -78,10 +87,8 @@ fn implication(input: ParseStream, depth: usize) -> syn::Result<Expr> {
     let conjunction = || chain(input, Connective::And, || comparison(input, depth));
     let premise = chain(input, Connective::Or, conjunction)?;
     if eat(input, "=>").is_some() {
-        return Ok(Expr::connective(
-            Connective::Implies,
-            vec![premise, implication(input, depth + 1)?],
-        ));
+        let conclusion = implication(input, depth + 1)?;
+        return Ok(Expr::connective(Connective::Implies, vec![premise, conclusion]));
     }
     refuse_other_notations(input).map(|()| premise)
 }
@@ -111,11 +118,8 @@ fn chain(
     while eat(input, connective.spelling()).is_some() {
         operands.push(operand()?);
     }
-    Ok(if operands.len() == 1 {
-        operands.remove(0)
-    } else {
-        Expr::connective(connective, operands)
-    })
+    Ok(<[_; 1]>::try_from(operands)
+        .map_or_else(|all| Expr::connective(connective, all), |[one]| one))
 }
 
 fn comparison(input: ParseStream, depth: usize) -> syn::Result<Expr> {
@@ -190,13 +194,11 @@ fn operand(input: ParseStream, depth: usize) -> syn::Result<Expr> {
         eat(input, symbol);
         // `!(...)` is one level, not two.
         let inner = operand(input, depth + usize::from(!input.peek(token::Paren)))?;
-        let at = start.to(inner.at);
         return Ok(match symbol {
-            "!" => Expr { at, ..Expr::connective(Connective::Not, vec![inner]) },
-            _ => {
-                let zero = Box::new(Expr { at: start, kind: ExprKind::Number(0) });
-                Expr { at, kind: ExprKind::Arithmetic(zero, vec![(Operation::Subtract, inner)]) }
+            "!" => {
+                Expr { at: start.to(inner.at), ..Expr::connective(Connective::Not, vec![inner]) }
             }
+            _ => Expr::difference(Expr::number(0, start), inner),
         });
     }
     literal(input).map(|kind| Expr { kind, at: start })
@@ -214,21 +216,19 @@ fn temporal_operator(name: &Name, input: ParseStream) -> syn::Result<Option<Conn
         (Some(_), false) if bare_operand => {
             Err(name.at.error(format!("write `{name}(...)`, with parentheses")))
         }
-        (None, true)
-            if name.text.starts_with(char::is_uppercase)
-                && name.text.len() > 1
-                && !TEMPORAL
-                    .iter()
-                    .any(|operator| operator.spelling().eq_ignore_ascii_case(&name.text)) =>
-        {
-            Ok(None)
-        }
+        (None, true) if is_state_with_data(&name.text) => Ok(None),
         (None, true) => {
             let near = suggestion(&name.text, TEMPORAL.map(Connective::spelling));
             Err(name.at.error(format!("unknown operator `{name}`{near}")))
         }
         (_, false) => Ok(None),
     }
+}
+
+/// Whether a name before parentheses is like `Locked`, and unlike the operators `G` and `Always`.
+fn is_state_with_data(name: &str) -> bool {
+    let is_operator = |operator: &Connective| operator.spelling().eq_ignore_ascii_case(name);
+    name.starts_with(char::is_uppercase) && name.len() > 1 && !TEMPORAL.iter().any(is_operator)
 }
 
 fn literal(input: ParseStream) -> syn::Result<ExprKind> {

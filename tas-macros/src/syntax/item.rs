@@ -44,17 +44,17 @@ impl Item {
     pub fn dependencies(&self) -> impl Iterator<Item = &ItemPath> {
         let (base, applications) = match &self.head {
             Head::Environment { base, .. } => (base.as_ref(), &[][..]),
-            Head::Automaton { environment: it }
-            | Head::Protocol { environment: it, .. }
-            | Head::Replacement { original: it } => (Some(it), &[][..]),
+            Head::Automaton { environment: path }
+            | Head::Protocol { environment: path, .. }
+            | Head::Replacement { original: path } => (Some(path), &[][..]),
             Head::Derived { original, applications } => (Some(original), &applications[..]),
             Head::Invalid => (None, &[][..]),
         };
         let modules = self.statements.iter().filter_map(|statement| match &statement.kind {
-            StatementKind::Module(it) => Some(&it.automaton),
+            StatementKind::Module(module) => Some(&module.automaton),
             _ => None,
         });
-        base.into_iter().chain(applications.iter().map(|it| &it.replacement)).chain(modules)
+        base.into_iter().chain(applications.iter().map(|link| &link.replacement)).chain(modules)
     }
 
     pub fn has_thresholds(&self) -> bool {

@@ -15,6 +15,6 @@ pub use attributes::{Attribute, Attributes};
 pub use expression::{Connective, Expr, ExprKind, Operation};
 pub use item::{Application, Head, Item, item};
 pub use name::{ItemPath, Name};
-pub use rule::{Change, Global, Moves, Rule};
+pub use rule::{Assignment, Global, Moves, Rule};
 pub use statement::{Module, Removed, Statement, StatementKind};
 pub use tokens::*;

@@ -78,11 +78,11 @@ impl ItemPath {
         let segments = || path.segments.iter().map(|segment| &segment.ident);
         let root = path.leading_colon.map(|_| String::new());
         let names: Vec<_> =
-            root.into_iter().chain(segments().map(|it| it.unraw().to_string())).collect();
+            root.into_iter().chain(segments().map(|ident| ident.unraw().to_string())).collect();
         let text = names.join("::");
         let text = text.strip_prefix("self::").unwrap_or(&text).to_owned();
         let at = segments().fold(start, |at, ident| at.to(ident.span()));
-        if segments().any(|it| it == "Self") {
+        if segments().any(|ident| ident == "Self") {
             return Err(at.error("`Self` names no item here"));
         }
         Ok(Self { path, text, at })

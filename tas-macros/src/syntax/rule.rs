@@ -2,9 +2,9 @@
 
 use syn::parse::ParseStream;
 use syn::{Lit, Token, token};
-use tas_model::GlobalKind;
+use tas_model::{GlobalKind, Update};
 
-use super::expression::{Expr, ExprKind, Operation};
+use super::expression::{Expr, ExprKind};
 use super::name::Name;
 use super::tokens::{braces, eat, eat_word, expect, is_word, one_of, operator, parentheses};
 use crate::errors::At;
@@ -15,19 +15,15 @@ pub struct Rule {
     pub is_label: bool,
     pub moves: Moves,
     pub guard: Option<Expr>,
-    pub updates: Vec<(Name, Change, Expr)>,
+    pub updates: Vec<Assignment>,
     pub must: Option<Expr>,
 }
 
 /// `A | B => C | D`
 pub type Moves = (Vec<Name>, Vec<Name>);
 
-#[derive(Clone, Copy)]
-pub enum Change {
-    Add,
-    Subtract,
-    Set,
-}
+/// A variable, what is done to it, and the amount.
+pub type Assignment = (Name, fn(i64) -> Update, Expr);
 
 pub struct Global {
     pub kind: GlobalKind,
@@ -97,17 +93,16 @@ fn fairness(input: ParseStream) -> syn::Result<Option<Expr>> {
     Ok(Some(condition(input)?.unwrap_or(Expr { kind: ExprKind::Truth(true), at })))
 }
 
-fn update(input: ParseStream) -> syn::Result<(Name, Change, Expr)> {
+fn update(input: ParseStream) -> syn::Result<Assignment> {
     let variable = Name::dotted(input)?.without_data(input)?;
-    let (symbol, change) = match operator(input) {
-        Some(symbol @ "+=") => (symbol, Change::Add),
-        Some(symbol @ "-=") => (symbol, Change::Subtract),
-        Some(symbol @ "=") => (symbol, Change::Set),
-        _ => {
-            return Err(input.error(format!("expected `+=`, `-=` or `=`, as in `{variable} += 1`")));
-        }
-    };
-    eat(input, symbol);
+    let changes: [(_, fn(_) -> _); 3] = [
+        ("+=", Update::Add),
+        ("-=", |by: i64| Update::Add(by.saturating_neg())),
+        ("=", Update::Set),
+    ];
+    let found = changes.into_iter().find(|(symbol, _)| eat(input, symbol).is_some());
+    let expected = || input.error(format!("expected `+=`, `-=` or `=`, as in `{variable} += 1`"));
+    let (_, change) = found.ok_or_else(expected)?;
     Ok((variable, change, Expr::parse(input)?))
 }
 
@@ -156,9 +151,6 @@ pub fn range(input: ParseStream, of: &str) -> syn::Result<(Option<Expr>, Option<
     let end = (!input.is_empty() && !matches!(operator(input), Some("," | ";")))
         .then(|| Expr::parse(input))
         .transpose()?;
-    let one_less = |end: Expr| {
-        let (at, one) = (end.at, Expr { kind: ExprKind::Number(1), at: end.at });
-        Expr { kind: ExprKind::Arithmetic(Box::new(end), vec![(Operation::Subtract, one)]), at }
-    };
+    let one_less = |end @ Expr { at, .. }| Expr::difference(end, Expr::number(1, at));
     Ok((low, end.map(one_less)))
 }

@@ -3,7 +3,7 @@
 use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
 use syn::Token;
 use syn::parse::ParseStream;
-use tas_model::ClaimKind;
+use tas_model::{ClaimKind, Part};
 
 use super::attributes::{Attribute, Attributes};
 use super::expression::{Expr, ExprKind};
@@ -40,7 +40,8 @@ pub struct Statement {
 }
 
 pub enum StatementKind {
-    Assume(Expr),
+    /// An assumption, an initial condition or a fairness condition, by the part that it becomes.
+    Condition(fn(usize) -> Part, Expr),
     Processes(Expr),
     Locations {
         initial: bool,
@@ -48,12 +49,10 @@ pub enum StatementKind {
     },
     /// Each with its first value, unless that is `_`.
     Shared(Vec<(Attributes, Name, Option<Expr>)>),
-    Init(Expr),
     Let(Name, Expr),
     Rule(Box<Rule>),
     Global(Box<Global>),
     Module(Module),
-    Fairness(Expr),
     RestWhenIdle,
     Claim {
         kind: ClaimKind,
@@ -125,10 +124,10 @@ pub fn parse(
 fn kind(input: ParseStream, keyword: &str, errors: &mut Errors) -> syn::Result<StatementKind> {
     Ok(match keyword {
         "rule" => StatementKind::Rule(Box::new(rule(input)?)),
-        "assume" => StatementKind::Assume(Expr::parse(input)?),
+        "assume" => StatementKind::Condition(Part::Assumption, Expr::parse(input)?),
         "processes" => StatementKind::Processes(Expr::parse(input)?),
-        "init" => StatementKind::Init(Expr::parse(input)?),
-        "fairness" => StatementKind::Fairness(Expr::parse(input)?),
+        "init" => StatementKind::Condition(Part::Init, Expr::parse(input)?),
+        "fairness" => StatementKind::Condition(Part::Fairness, Expr::parse(input)?),
         "initial" | "locations" => StatementKind::Locations {
             initial: keyword == "initial",
             names: list(input, declared)?,
@@ -172,7 +171,7 @@ pub fn declared(input: ParseStream) -> syn::Result<(Attributes, Name)> {
 fn shared(input: ParseStream) -> syn::Result<(Attributes, Name, Option<Expr>)> {
     let (attributes, name) = declared(input)?;
     let start = match eat(input, "=") {
-        None => Some(Expr { kind: ExprKind::Number(0), at: name.at }),
+        None => Some(Expr::number(0, name.at)),
         Some(_) if input.parse::<Option<Token![_]>>()?.is_some() => None,
         Some(_) => Some(Expr::parse(input)?),
     };
@@ -181,10 +180,8 @@ fn shared(input: ParseStream) -> syn::Result<(Attributes, Name, Option<Expr>)> {
 
 fn threshold(input: ParseStream) -> syn::Result<Threshold> {
     let name = Name::plain(input)?;
-    let over = input
-        .peek(syn::token::Paren)
-        .then(|| parentheses(input, |inside| list(inside, Name::plain)));
-    let over = over.transpose()?;
+    let names = || parentheses(input, |inside| list(inside, Name::plain));
+    let over = input.peek(syn::token::Paren).then(names).transpose()?;
     let (low, high) = if eat_word(input, "in") { range(input, "values")? } else { (None, None) };
     Ok(Threshold { name, over, low, high })
 }

@@ -9,8 +9,7 @@ use rustc_hash::FxHashMap;
 
 use crate::automaton::Parts;
 use crate::{
-    Automaton, Builder, Formula, Instance, Location, ModelError, ProblemKind, Removal, Replacement,
-    Shared, Start,
+    Automaton, Builder, Formula, Instance, ModelError, ProblemKind, Removal, Replacement, Start,
 };
 
 impl Automaton {
@@ -25,18 +24,13 @@ impl Automaton {
         instance: &str,
         replacement: &Replacement,
     ) -> Result<Replacement, ModelError> {
-        let (outer, rest) = self.instance_at(instance)?;
-        let of_module = match rest {
-            Some(path) => outer.module.replace_module(path, replacement)?,
-            None => {
-                replacement.expect_original(&outer.module, instance)?;
-                replacement.clone()
-            }
-        };
+        let (index, modules) = self.0.modules_after(instance, replacement)?;
         let name = format!("{} with {instance}: {}", self.name(), replacement.abstraction().name());
         let mut stages = vec![self.clone()];
-        for module in &of_module.stages[1..] {
-            stages.push(swap_module(&stages[stages.len() - 1], &outer.name, module, &name)?);
+        for module in &modules {
+            let mut host = Host::new(&stages[stages.len() - 1], &name);
+            host.swap(index, module)?;
+            stages.push(host.finish()?);
         }
         Ok(Replacement { stages })
     }
@@ -47,82 +41,102 @@ impl Automaton {
         &self,
         path: &'a str,
     ) -> Result<(&Instance, Option<&'a str>), ModelError> {
-        let named =
-            self.instances().iter().find(|instance| instance.name == path).map(|it| (it, None));
-        let rest = |instance: &Instance| path.strip_prefix(&instance.name)?.strip_prefix('.');
-        named
-            .or_else(|| {
-                self.instances().iter().find_map(|instance| Some((instance, Some(rest(instance)?))))
-            })
-            .ok_or_else(|| ModelError::whole(self.name(), ProblemKind::NoInstance(path.into())))
+        self.0.instance_at(path).map(|(index, rest)| (&self.instances()[index], rest))
     }
 }
 
-/// The automaton `name`: `host` with `module` as its instance `instance`, matched by names.
-fn swap_module(
-    host: &Automaton,
-    instance: &str,
-    module: &Automaton,
-    name: &str,
-) -> Result<Automaton, ModelError> {
-    let mut builder = host.to_builder(name);
-    let index = host.instances().iter().take_while(|earlier| earlier.name != instance).count();
-    let old = &host.instances()[index];
-    let (before, after) = (&old.module.0, &module.0);
-    let private = |name: &str| format!("{instance}.{name}");
+impl Parts {
+    fn instance_at<'a>(&self, path: &'a str) -> Result<(usize, Option<&'a str>), ModelError> {
+        let mut names = self.instances.iter().map(|instance| instance.name.as_str()).enumerate();
+        let named = names.clone().find_map(|(index, name)| (name == path).then_some((index, None)));
+        let within = |(index, name)| {
+            Some((index, Some(path.strip_prefix::<&str>(name)?.strip_prefix('.')?)))
+        };
+        let missing = || ModelError::whole(&self.name, ProblemKind::NoInstance(path.into()));
+        named.or_else(|| names.find_map(within)).ok_or_else(missing)
+    }
 
-    // What is left in these tables at the end is what the new module lacks.
-    let mut locations = by_name(&before.locations, &old.locations);
-    let mut shared = by_name(&before.shared, &old.shared);
-    let parameters = by_name(&before.parameters, &old.parameters);
-    let location = |name: &String| {
-        locations.remove(name.as_str()).unwrap_or_else(|| builder.location(private(name)))
-    };
-    let new_locations: Vec<Location> = after.locations.iter().map(location).collect();
-    let variable = |name: &String| {
-        shared
-            .remove(name.as_str())
-            .unwrap_or_else(|| builder.shared_from(private(name), Start::Free))
-    };
-    let new_shared: Vec<Shared> = after.shared.iter().map(variable).collect();
-    let after_start = |old: &Range<usize>, count| old.start..old.start + count;
-    let new = Instance {
-        name: instance.to_owned(),
-        module: module.clone(),
-        parameters: after.parameters.iter().map(|name| parameters[name.as_str()].clone()).collect(),
-        locations: new_locations,
-        shared: new_shared,
-        rules: after_start(&old.rules, after.rules.len()),
-        global_rules: after_start(&old.global_rules, after.global_rules.len()),
-    };
-    for (inner, outer) in
-        before.locations.iter().filter_map(|name| locations.get_key_value(name.as_str()))
-    {
-        let outer = host.location_name(*outer);
-        if outer != private(inner) {
-            let kind = ProblemKind::StillMapped(private(inner), outer.into());
-            return Err(ModelError::whole(name, kind));
+    /// The index of the instance that `path` starts with, and its module after each stage.
+    pub(super) fn modules_after(
+        &self,
+        path: &str,
+        replacement: &Replacement,
+    ) -> Result<(usize, Vec<Automaton>), ModelError> {
+        let (index, rest) = self.instance_at(path)?;
+        let module = &self.instances[index].module;
+        let chain = match rest {
+            Some(rest) => &module.replace_module(rest, replacement)?,
+            None => replacement.expect_original(module, path).map(|()| replacement)?,
+        };
+        Ok((index, chain.stages[1..].to_vec()))
+    }
+}
+
+/// An automaton whose modules are being swapped, with the private names that they no longer have.
+pub(super) struct Host(Builder, Removal);
+
+impl Host {
+    pub fn new(automaton: &Automaton, name: &str) -> Self {
+        Self(automaton.to_builder(name), Removal::default())
+    }
+
+    pub fn parts(&self) -> &Parts {
+        &self.0.parts
+    }
+
+    /// Makes `module` that of the instance with this index. Their parts are matched by name.
+    pub fn swap(&mut self, index: usize, module: &Automaton) -> Result<(), ModelError> {
+        let Self(builder, removal) = self;
+        let old = builder.parts.instances[index].clone();
+        let (before, after) = (&old.module.0, &module.0);
+        let private = |name: &String| format!("{}.{name}", old.name);
+
+        // What is left in these tables at the end is what the new module lacks.
+        let mut locations = by_name(&before.locations, &old.locations);
+        let mut shared = by_name(&before.shared, &old.shared);
+        let parameters = by_name(&before.parameters, &old.parameters);
+        let mut new = Instance { module: module.clone(), ..old.clone() };
+        new.parameters = after.parameters.iter().map(|name| parameters[name].clone()).collect();
+        let location =
+            |name| locations.remove(name).unwrap_or_else(|| builder.location(private(name)));
+        new.locations = after.locations.iter().map(location).collect();
+        let variable = |name| {
+            shared.remove(name).unwrap_or_else(|| builder.shared_from(private(name), Start::Free))
+        };
+        new.shared = after.shared.iter().map(variable).collect();
+
+        let parts = &mut builder.parts;
+        for (inner, outer) in
+            before.locations.iter().filter_map(|name| locations.get_key_value(name))
+        {
+            let (inner, outer) = (private(inner), &parts.locations[outer.index()]);
+            if *outer != inner {
+                return Err(ModelError::whole(
+                    &parts.name,
+                    ProblemKind::StillMapped(inner, outer.clone()),
+                ));
+            }
         }
+        parts.copy_rules(&mut new, old.rules.clone(), old.global_rules.clone());
+        swap_formulas(&mut parts.init, old.start_conditions(), new.start_conditions());
+        swap_formulas(&mut parts.fairness, old.fairness(), new.fairness());
+        for later in &mut parts.instances[index + 1..] {
+            shift(&mut later.rules, &old.rules, &new.rules);
+            shift(&mut later.global_rules, &old.global_rules, &new.global_rules);
+        }
+        parts.instances[index] = new;
+        removal.locations.extend(locations.into_values());
+        removal.shared.extend(shared.into_values());
+        Ok(())
     }
 
-    let mut parts = builder.parts;
-    parts.rules.splice(old.rules.clone(), after.rules.iter().map(|rule| new.translate_rule(rule)));
-    let global_rules = after.global_rules.iter().map(|rule| new.translate_global_rule(rule));
-    parts.global_rules.splice(old.global_rules.clone(), global_rules);
-    swap_formulas(&mut parts.init, old.start_conditions(), new.start_conditions());
-    swap_formulas(&mut parts.fairness, old.fairness(), new.fairness());
-    for later in &mut parts.instances[index + 1..] {
-        shift(&mut later.rules, &old.rules, &new.rules);
-        shift(&mut later.global_rules, &old.global_rules, &new.global_rules);
+    pub fn finish(self) -> Result<Automaton, ModelError> {
+        self.1.apply(&self.0.parts, &self.0.parts)
     }
-    parts.instances[index] = new;
-    let (locations, shared) = (locations.into_values().collect(), shared.into_values().collect());
-    let parts: Parts = Removal { locations, shared, ..Removal::default() }.apply(&parts, &parts)?;
-    Builder::from_parts(parts).build()
 }
 
-fn by_name<'a, T: Clone>(names: &'a [String], values: &[T]) -> FxHashMap<&'a str, T> {
-    names.iter().map(String::as_str).zip(values.iter().cloned()).collect()
+fn by_name<'a, T: Clone>(names: &'a [String], values: &[T]) -> FxHashMap<&'a String, T> {
+    names.iter().zip(values.iter().cloned()).collect()
 }
 
 /// Takes one copy of each formula that is only in `old` out of `all`, and adds those only in `new`.

@@ -1,13 +1,13 @@
 //! Replacements (Eichler and Jacobs, Definition 8): an automaton and what it is turned into.
 
-mod builder;
+mod chain;
 mod in_module;
 mod removal;
 
 use rustc_hash::FxHashSet;
 use serde::{Deserialize, Serialize};
 
-pub use self::builder::ReplacementBuilder;
+pub use self::chain::Chain;
 pub use self::removal::Removal;
 use crate::automaton::Parts;
 use crate::{Automaton, ModelError, Part, Problem, ProblemKind};
@@ -77,8 +77,8 @@ impl Replacement {
         let added: FxHashSet<_> = later.filter(|name| !present.contains(name)).collect();
         // Most links add no name, and then a long chain need not be read again.
         let earlier = self.stages.iter().take_while(|_| !added.is_empty());
-        if let Some(back) = earlier.flat_map(|it| it.0.state_names()).find(|it| added.contains(it))
-        {
+        let mut earlier = earlier.flat_map(|stage| stage.0.state_names());
+        if let Some(back) = earlier.find(|name| added.contains(name)) {
             return Err(ModelError::whole(name, ProblemKind::AddedAgain(back.clone())));
         }
         Ok(Self { stages: [&self.stages, &next.stages[1..]].concat() })
@@ -97,14 +97,6 @@ impl Replacement {
     #[doc(hidden)]
     pub fn identity(automaton: &Automaton) -> Self {
         Self { stages: vec![automaton.clone()] }
-    }
-
-    /// Swaps the abstraction for one that differs in its name and its claims.
-    #[doc(hidden)]
-    pub fn ending_in(mut self, abstraction: Automaton) -> Self {
-        self.stages.pop();
-        self.stages.push(abstraction);
-        self
     }
 
     /// Checks that `automaton` is the original, whatever its name and its claims.

@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
+use itertools::Itertools;
+
 use crate::automaton::Parts;
 use crate::{
-    Automaton, Builder, Claim, Formula, GlobalRule, GlobalRuleId, Instance, Linear, Location,
-    ModelError, Part, Problem, ProblemKind, Replacement, RuleId, Shared, Term,
+    Automaton, Builder, Formula, GlobalRuleId, Linear, Location, ModelError, Part, Problem,
+    ProblemKind, Replacement, RuleId, Shared, Term,
 };
 
 /// The parts that a replacement removes.
@@ -27,38 +29,38 @@ impl Removal {
         original: &Automaton,
         extended: Builder,
     ) -> Result<Replacement, ModelError> {
-        let extended = extended.build()?;
-        let abstraction = Builder::from_parts(self.apply(&original.0, &extended.0)?).build()?;
-        Replacement::between(original, &abstraction)
+        Replacement::between(original, &self.apply(&original.0, &extended.build()?.0)?)
     }
 
     /// Removes these parts from `extended`, which is `original` with parts appended.
     ///
     /// A module instance that loses a part is no longer a copy of its module. Its other parts stay,
     /// but it is not listed as an instance.
-    pub(super) fn apply(mut self, original: &Parts, extended: &Parts) -> Result<Parts, ModelError> {
+    pub(super) fn apply(
+        mut self,
+        original: &Parts,
+        extended: &Parts,
+    ) -> Result<Automaton, ModelError> {
         if !self.belongs_to(original) {
             return Err(ModelError::whole(&extended.name, ProblemKind::Foreign));
         }
-        for (index, rule) in original.rules.iter().enumerate() {
-            if self.locations.contains(&rule.from) || self.locations.contains(&rule.to) {
-                self.rules.insert(RuleId::new(index));
-            }
-        }
-        for (index, rule) in original.global_rules.iter().enumerate() {
-            if self.locations.iter().any(|&location| touches(rule, location)) {
-                self.global_rules.insert(GlobalRuleId::new(index));
-            }
-        }
+        let touches = |from, to| self.locations.contains(&from) || self.locations.contains(&to);
+        let local = original.rules.iter().positions(|rule| touches(rule.from, rule.to));
+        self.rules.extend(local.map(RuleId::new));
+        let global = original
+            .global_rules
+            .iter()
+            .positions(|rule| rule.moves().any(|step| touches(step.from, step.to)));
+        self.global_rules.extend(global.map(GlobalRuleId::new));
         ModelError::check(&extended.name, self.problems(original, extended))?;
-        Ok(self.kept(extended))
+        Builder::from_parts(self.kept(extended.clone())).build()
     }
 
     fn belongs_to(&self, parts: &Parts) -> bool {
-        self.locations.iter().all(|it| it.index() < parts.locations.len())
-            && self.shared.iter().all(|it| it.index() < parts.shared.len())
-            && self.rules.iter().all(|it| it.index() < parts.rules.len())
-            && self.global_rules.iter().all(|it| it.index() < parts.global_rules.len())
+        self.locations.iter().all(|id| id.index() < parts.locations.len())
+            && self.shared.iter().all(|id| id.index() < parts.shared.len())
+            && self.rules.iter().all(|id| id.index() < parts.rules.len())
+            && self.global_rules.iter().all(|id| id.index() < parts.global_rules.len())
     }
 
     /// Each part that stays or is added, although it needs a removed name.
@@ -74,10 +76,8 @@ impl Removal {
             let kind = match part {
                 Part::Rule(index) if index < original.rules.len() => {
                     let ends = [parts.rules[index].from, parts.rules[index].to];
-                    ProblemKind::StillUsed(
-                        name,
-                        ends.map(|end| &*parts.locations[end.index()]).join(" => "),
-                    )
+                    let ends = ends.map(|end| &*parts.locations[end.index()]);
+                    ProblemKind::StillUsed(name, ends.join(" => "))
                 }
                 _ => ProblemKind::Removed(name),
             };
@@ -85,10 +85,7 @@ impl Removal {
         };
         for (index, rule) in parts.rules.iter().enumerate() {
             if !self.rules.contains(&RuleId::new(index)) {
-                let ends = [rule.from, rule.to].map(Term::Location).into_iter();
-                let read = rule.must.iter().chain([&rule.guard]).flat_map(Formula::terms);
-                let updated = rule.updates.iter().map(|(variable, _)| Term::Shared(*variable));
-                check(Part::Rule(index), ends.chain(read).chain(updated).collect());
+                check(Part::Rule(index), rule.terms().collect());
             }
         }
         for (index, rule) in parts.global_rules.iter().enumerate().skip(original.global_rules.len())
@@ -117,97 +114,54 @@ impl Removal {
         !formula.mentions(&|term| self.removes(term))
     }
 
-    fn kept(&self, parts: &Parts) -> Parts {
-        let locations = Kept::new(self.locations.iter().map(|it| it.index()));
-        let shared = Kept::new(self.shared.iter().map(|it| it.index()));
-        let rules = Kept::new(self.rules.iter().map(|it| it.index()));
-        let global_rules = Kept::new(self.global_rules.iter().map(|it| it.index()));
-        let at = |location: Location| Location::new(locations.index(location.index()));
-        let variable = |variable: Shared| Shared::new(shared.index(variable.index()));
-        let image = |term: &Term| match *term {
+    fn kept(&self, mut parts: Parts) -> Parts {
+        let locations = Kept(self.locations.iter().map(|id| id.index()).collect());
+        let shared = Kept(self.shared.iter().map(|id| id.index()).collect());
+        let rules = Kept(self.rules.iter().map(|id| id.index()).collect());
+        let global_rules = Kept(self.global_rules.iter().map(|id| id.index()).collect());
+        locations.retain(&mut parts.locations);
+        locations.retain(&mut parts.initial);
+        shared.retain(&mut parts.shared);
+        rules.retain(&mut parts.rules);
+        global_rules.retain(&mut parts.global_rules);
+        let is_gone = |term: &Term| matches!(term, Term::Shared(_)) && self.removes(term);
+        parts.init.retain(|condition| !condition.mentions(&is_gone));
+        parts.fairness.retain(|condition| self.spares(condition));
+        parts.claims.retain(|claim| self.spares(&claim.formula));
+        parts.instances.retain_mut(|instance| {
+            !instance.locations.iter().any(|location| self.locations.contains(location))
+                && !instance.shared.iter().any(|variable| self.shared.contains(variable))
+                && rules.keeps_whole(&mut instance.rules)
+                && global_rules.keeps_whole(&mut instance.global_rules)
+        });
+        parts.substitute(&|term| match term {
             // Only initial conditions get here with one, and it starts empty.
-            Term::Location(it) if self.locations.contains(&it) => Linear::default(),
-            Term::Location(it) => at(it).into(),
-            Term::Shared(it) => variable(it).into(),
+            Term::Location(_) if self.removes(term) => Linear::default(),
+            Term::Location(old) => Location::new(locations.index(old.index())).into(),
+            Term::Shared(old) => Shared::new(shared.index(old.index())).into(),
             _ => term.clone().into(),
-        };
-        let renumber = |formula: &Formula| formula.substitute(&image);
-        let instance = |instance: &Instance| {
-            let whole =
-                !instance.locations.iter().any(|location| self.locations.contains(location))
-                    && !instance.shared.iter().any(|variable| self.shared.contains(variable));
-            Some(Instance {
-                rules: rules.whole(&instance.rules).filter(|_| whole)?,
-                global_rules: global_rules.whole(&instance.global_rules)?,
-                locations: instance.locations.iter().copied().map(at).collect(),
-                shared: instance.shared.iter().copied().map(variable).collect(),
-                ..instance.clone()
-            })
-        };
-        let gone = |term: &Term| matches!(term, Term::Shared(it) if self.shared.contains(it));
-        let claims = parts.claims.iter().filter(|claim| self.spares(&claim.formula));
-        Parts {
-            name: parts.name.clone(),
-            parameters: parts.parameters.clone(),
-            assumptions: parts.assumptions.clone(),
-            locations: locations.of(&parts.locations).collect(),
-            initial: locations.of(&parts.initial).collect(),
-            shared: shared.of(&parts.shared).collect(),
-            init: parts
-                .init
-                .iter()
-                .filter(|condition| !condition.mentions(&gone))
-                .map(renumber)
-                .collect(),
-            rules: rules.of(&parts.rules).map(|rule| rule.substitute(&image)).collect(),
-            global_rules: global_rules
-                .of(&parts.global_rules)
-                .map(|rule| rule.substitute(&image))
-                .collect(),
-            fairness: parts
-                .fairness
-                .iter()
-                .filter(|condition| self.spares(condition))
-                .map(renumber)
-                .collect(),
-            resting: parts.resting,
-            thresholds: parts.thresholds.clone(),
-            claims: claims
-                .map(|claim| Claim { formula: renumber(&claim.formula), ..claim.clone() })
-                .collect(),
-            instances: parts.instances.iter().filter_map(instance).collect(),
-        }
+        });
+        parts
     }
 }
 
-fn touches(rule: &GlobalRule, location: Location) -> bool {
-    rule.moves().any(|it| it.from == location || it.to == location)
-}
-
-/// A list without the entries at some indices.
-struct Kept {
-    /// Ascending.
-    removed: Vec<usize>,
-}
+/// A list without the entries at these indices, which ascend.
+struct Kept(Vec<usize>);
 
 impl Kept {
-    fn new(removed: impl Iterator<Item = usize>) -> Self {
-        Self { removed: removed.collect() }
-    }
-
     /// How many entries before `old` are kept, which is the new index of a kept entry.
     fn index(&self, old: usize) -> usize {
-        old - self.removed.partition_point(|&it| it < old)
+        old - self.0.partition_point(|&removed| removed < old)
     }
 
-    /// Where a range of entries is now, if all of them are kept.
-    fn whole(&self, old: &Range<usize>) -> Option<Range<usize>> {
-        Some(self.index(old.start)..self.index(old.end)).filter(|new| new.len() == old.len())
+    /// Moves a range of entries to where they are now, and says whether all of them are kept.
+    fn keeps_whole(&self, range: &mut Range<usize>) -> bool {
+        let new = self.index(range.start)..self.index(range.end);
+        std::mem::replace(range, new).len() == range.len()
     }
 
-    fn of<T: Clone>(&self, all: &[T]) -> impl Iterator<Item = T> {
-        let kept =
-            all.iter().zip(0..).filter(|(_, index)| self.removed.binary_search(index).is_err());
-        kept.map(|(entry, _)| entry.clone())
+    fn retain<T>(&self, all: &mut Vec<T>) {
+        let mut indices = 0..;
+        all.retain(|_| indices.next().is_some_and(|index| self.0.binary_search(&index).is_err()));
     }
 }

@@ -1,7 +1,8 @@
 //! A concrete state of the whole system.
 
-use std::fmt;
 use std::marker::PhantomData;
+
+use derive_where::derive_where;
 
 use super::values::Values;
 use crate::{Formula, Linear, Location, Parameter, Shared, Term};
@@ -9,6 +10,7 @@ use crate::{Formula, Linear, Location, Parameter, Shared, Term};
 /// A natural number below 2⁶³ for each parameter, location and shared variable.
 ///
 /// The accessors panic on an index that the automaton does not have.
+#[derive_where(Clone, Debug, PartialEq, Eq)]
 pub struct Configuration<A = ()> {
     #[doc(hidden)]
     pub parameters: Values,
@@ -16,18 +18,15 @@ pub struct Configuration<A = ()> {
     pub locations: Values,
     #[doc(hidden)]
     pub shared: Values,
+    #[derive_where(skip)]
     of: PhantomData<fn() -> A>,
 }
 
 impl<A> Configuration<A> {
     #[doc(hidden)]
     pub fn new(parameters: Vec<u64>, locations: Vec<u64>, shared: Vec<u64>) -> Self {
-        Self {
-            parameters: parameters.into(),
-            locations: locations.into(),
-            shared: shared.into(),
-            of: PhantomData,
-        }
+        let [parameters, locations, shared] = [parameters, locations, shared].map(Values::from);
+        Self { parameters, locations, shared, of: PhantomData }
     }
 
     /// The value of a parameter.
@@ -48,9 +47,9 @@ impl<A> Configuration<A> {
     #[doc(hidden)]
     pub fn term(&self, term: &Term) -> i128 {
         match term {
-            Term::Parameter(it) => self.parameters[it.index()].into(),
-            Term::Location(it) => self.locations[it.index()].into(),
-            Term::Shared(it) => self.shared[it.index()].into(),
+            Term::Parameter(id) => self.parameters[id.index()].into(),
+            Term::Location(id) => self.locations[id.index()].into(),
+            Term::Shared(id) => self.shared[id.index()].into(),
             Term::Quotient(..) => self.evaluate(&term.clone().into()),
         }
     }
@@ -68,35 +67,7 @@ impl<A> Configuration<A> {
 
     #[doc(hidden)]
     pub fn cast<B>(&self) -> Configuration<B> {
-        let [parameters, locations, shared] = self.values().map(Values::clone);
+        let Self { parameters, locations, shared, .. } = self.clone();
         Configuration { parameters, locations, shared, of: PhantomData }
-    }
-
-    fn values(&self) -> [&Values; 3] {
-        [&self.parameters, &self.locations, &self.shared]
-    }
-}
-
-impl<A> Clone for Configuration<A> {
-    fn clone(&self) -> Self {
-        self.cast()
-    }
-}
-
-impl<A> PartialEq for Configuration<A> {
-    fn eq(&self, other: &Self) -> bool {
-        self.values() == other.values()
-    }
-}
-
-impl<A> Eq for Configuration<A> {}
-
-impl<A> fmt::Debug for Configuration<A> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Configuration")
-            .field("parameters", &self.parameters)
-            .field("locations", &self.locations)
-            .field("shared", &self.shared)
-            .finish()
     }
 }

@@ -17,7 +17,7 @@ impl<A, M: Model> Trace<A, M> {
             Step::Local { rule, times } => {
                 let name = match self.automaton.rule(*rule).name.as_str() {
                     "" => "rule".to_owned(),
-                    number if number.bytes().all(|it| it.is_ascii_digit()) => {
+                    number if number.bytes().all(|byte| byte.is_ascii_digit()) => {
                         format!("rule {number}")
                     }
                     name => name.to_owned(),
@@ -39,13 +39,8 @@ impl<A, M: Model> Trace<A, M> {
             }
             Step::Global { rule, counts } => {
                 let rule = automaton.global_rule(*rule);
-                let taken =
-                    rule.moves().zip(counts).enumerate().filter(|(_, (_, count))| **count > 0);
-                let moves = taken.map(|(index, (it, count))| {
-                    let verb = if index < rule.sends.len() { "send" } else { "recv" };
-                    let [from, to] = [it.from, it.to].map(|end| automaton.location_name(end));
-                    format!("{verb} {from} => {to} ×{count};")
-                });
+                let taken = syntax.moves(rule).zip(counts).filter(|(_, count)| **count > 0);
+                let moves = taken.map(|(step, count)| format!("{step} ×{count};"));
                 let head = syntax.global_head("", rule).replacen(" (", "(", 1);
                 (format!("global {head} {{ {} }}", moves.format(" ")), rule.position())
             }

@@ -10,12 +10,14 @@ mod explain;
 mod replay;
 mod values;
 
-use std::marker::PhantomData;
 use std::ops::Deref;
 use std::sync::Arc;
 
 pub use configuration::Configuration;
 pub use explain::{Explanation, Reason};
+pub use replay::NoRun;
+
+use derive_where::derive_where;
 
 use crate::{Automaton, Formula, GlobalRuleId, RuleId};
 
@@ -60,16 +62,18 @@ pub enum Ending {
 /// form, `{:#}`, adds the file and line of each rule.
 ///
 /// `A` is the type that `tas!` declared for the automaton, and `M` holds its model.
+#[derive_where(Clone, PartialEq, Eq; M)]
 pub struct Trace<A, M> {
     automaton: M,
     /// One more than there are steps.
     configurations: Vec<Configuration<A>>,
     steps: Vec<Step>,
     ending: Ending,
+    #[derive_where(skip(EqHashOrd))]
     notes: Vec<String>,
     /// What it refutes or shows.
+    #[derive_where(skip(EqHashOrd))]
     claim: Option<Arc<Formula>>,
-    of: PhantomData<fn() -> A>,
 }
 
 impl<A, M: Model> Trace<A, M> {
@@ -101,15 +105,16 @@ impl<A, M: Model> Trace<A, M> {
     /// How many processes take a local rule in its steps.
     pub fn firings(&self, rule: RuleId<A>) -> u64 {
         self.steps.iter().fold(0, |sum: u64, step| match step {
-            Step::Local { rule: it, times } if *it == rule.untyped() => sum.saturating_add(*times),
+            Step::Local { rule: taken, times } if *taken == rule.untyped() => {
+                sum.saturating_add(*times)
+            }
             _ => sum,
         })
     }
 
     /// How many of its steps take a global rule.
     pub fn global_firings(&self, rule: GlobalRuleId<A>) -> u64 {
-        let takes =
-            |step: &&Step| matches!(step, Step::Global { rule: it, .. } if *it == rule.untyped());
+        let takes = |step: &&Step| matches!(step, Step::Global { rule: taken, .. } if *taken == rule.untyped());
         self.steps.iter().filter(takes).count() as u64
     }
 
@@ -142,22 +147,6 @@ impl<A, M: Model> Trace<A, M> {
             ending: self.ending,
             notes: self.notes.clone(),
             claim: self.claim.clone(),
-            of: PhantomData,
         }
     }
 }
-
-impl<A, M: Model> Clone for Trace<A, M> {
-    fn clone(&self) -> Self {
-        self.cast()
-    }
-}
-
-impl<A, M: Model> PartialEq for Trace<A, M> {
-    fn eq(&self, other: &Self) -> bool {
-        (&self.automaton, &self.configurations, &self.steps, self.ending)
-            == (&other.automaton, &other.configurations, &other.steps, other.ending)
-    }
-}
-
-impl<A, M: Model> Eq for Trace<A, M> {}

@@ -3,7 +3,6 @@
 //! It shares no code with the encodings, so a mistake in them cannot become a false violation.
 
 use std::cmp::Ordering;
-use std::marker::PhantomData;
 
 use itertools::Itertools;
 
@@ -13,6 +12,18 @@ use crate::{Comparison, Formula, GlobalKind, GlobalRule, Rule, Update};
 /// The largest value of a parameter, a location or a variable.
 const LARGEST: u64 = i64::MAX as u64;
 
+/// Why some steps are no run of an automaton.
+#[derive(Clone, Debug, thiserror::Error)]
+#[doc(hidden)]
+pub enum NoRun {
+    #[error("the run does not start with `{0}`")]
+    Condition(String),
+    #[error("a process starts in a location that is not initial")]
+    NotInitial,
+    #[error("step {0} is not enabled")]
+    Disabled(usize),
+}
+
 impl<M: Model> Trace<(), M> {
     /// Takes `steps` from `start`, or says why that is no run.
     #[doc(hidden)]
@@ -21,16 +32,14 @@ impl<M: Model> Trace<(), M> {
         start: Configuration,
         steps: Vec<Step>,
         ending: Ending,
-    ) -> Result<Self, String> {
+    ) -> Result<Self, NoRun> {
         let mut conditions = automaton.assumptions().iter().chain(automaton.init());
         if let Some(broken) = conditions.find(|condition| !start.satisfies(condition)) {
-            return Err(format!("the run does not start with `{}`", automaton.show(broken)));
+            return Err(NoRun::Condition(automaton.show(broken)));
         }
-        if automaton
-            .locations()
-            .any(|location| start.count(location) > 0 && !automaton.is_initial(location))
-        {
-            return Err("a process starts in a location that is not initial".to_owned());
+        let mut occupied = automaton.locations().filter(|&location| start.count(location) > 0);
+        if occupied.any(|location| !automaton.is_initial(location)) {
+            return Err(NoRun::NotInitial);
         }
         let mut configurations = vec![start];
         for (index, step) in steps.iter().enumerate() {
@@ -45,10 +54,10 @@ impl<M: Model> Trace<(), M> {
                     before.after_global(automaton.global_rule(*rule), counts)
                 }
             };
-            configurations.push(after.ok_or(format!("step {} is not enabled", index + 1))?);
+            configurations.push(after.ok_or(NoRun::Disabled(index + 1))?);
         }
         let (automaton, notes, claim) = (automaton.clone(), Vec::new(), None);
-        Ok(Self { automaton, configurations, steps, ending, notes, claim, of: PhantomData })
+        Ok(Self { automaton, configurations, steps, ending, notes, claim })
     }
 }
 
@@ -155,9 +164,9 @@ impl Configuration {
     pub fn after_global(&self, rule: &GlobalRule, counts: &[u64]) -> Option<Self> {
         let (mut waiting, mut next) = (self.locations.clone(), self.clone());
         rule.moves().for_each(|step| next.locations[step.from.index()] = 0);
-        for (it, &count) in rule.moves().zip(counts) {
-            waiting[it.from.index()] = waiting[it.from.index()].checked_sub(count)?;
-            let arrived = &mut next.locations[it.to.index()];
+        for (step, &count) in rule.moves().zip(counts) {
+            waiting[step.from.index()] = waiting[step.from.index()].checked_sub(count)?;
+            let arrived = &mut next.locations[step.to.index()];
             *arrived = arrived.checked_add(count).filter(|&sum| sum <= LARGEST)?;
         }
         let sends = counts.get(..rule.sends.len())?;
@@ -172,8 +181,7 @@ impl Configuration {
                 senders > 0 && senders == sources.map(|source| i128::from(self.count(source))).sum()
             }
         };
-        let everyone_moved =
-            counts.len() == rule.moves().count() && waiting.iter().all(|&it| it == 0);
+        let everyone_moved = counts.len() == rule.moves().count() && waiting.total() == 0;
         let enough = senders >= self.evaluate(&rule.low) && self.satisfies(&rule.guard);
         (right_kind && everyone_moved && enough).then_some(next)
     }

@@ -79,7 +79,7 @@ impl Run {
         let loop_start = take(prefix, &mut steps).ok_or_else(broken)?;
         take(cycle, &mut steps).ok_or_else(broken)?;
         let ending = if cycle.is_empty() { self.ending } else { Ending::Loops(loop_start) };
-        Trace::replay(automaton, start, steps, ending)
+        Trace::replay(automaton, start, steps, ending).map_err(|why| why.to_string())
     }
 }
 

@@ -20,10 +20,9 @@ impl fmt::Display for Abstraction {
         writeln!(f, "{}{exact}replacement {new} for {old} {{", self.comment())?;
         let heads = [("remove", removed(module, step)), ("locations", lacking(step, module))];
         for (word, names) in heads.iter().filter(|head| !head.1.is_empty()) {
-            let statement = wrap(&format!("{word} {};", names.join(", ")));
-            statement
-                .lines()
-                .try_for_each(|line| writeln!(f, "{}", line.replacen("    ", "", 1)))?;
+            for line in wrap(&format!("{word} {};", names.join(", "))).lines() {
+                writeln!(f, "{}", line.replacen("    ", "", 1))?;
+            }
         }
         writeln!(f)?;
         let name = |term: &Term| spelled(step.term_name(term));
@@ -47,11 +46,8 @@ fn spelled(name: &str) -> String {
 /// The locations and variables of `one` that `other` lacks.
 fn lacking(one: &Automaton, other: &Automaton) -> Vec<String> {
     let theirs: FxHashSet<_> = other.terms().map(|term| other.term_name(&term)).collect();
-    one.terms()
-        .map(|term| one.term_name(&term))
-        .filter(|name| !theirs.contains(name))
-        .map(spelled)
-        .collect()
+    let ours = one.terms().map(|term| one.term_name(&term));
+    ours.filter(|name| !theirs.contains(name)).map(spelled).collect()
 }
 
 /// What to `remove`: the names that `step` lacks, and the rules that do not go with them.
@@ -74,8 +70,7 @@ fn write_global_rule(
     syntax: &Syntax,
     rule: &GlobalRule,
 ) -> fmt::Result {
-    let list =
-        |all: &[Location]| all.iter().map(|&one| (syntax.name)(&Term::Location(one))).join(" | ");
+    let list = |all: &[Location]| all.iter().map(|&one| syntax.location(one)).join(" | ");
     let statements = |verb: &str, moves: &[Move]| {
         let targets = moves.chunk_by(|one, other| one.from == other.from);
         let targets =

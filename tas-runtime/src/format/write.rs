@@ -6,9 +6,7 @@ use itertools::Itertools;
 
 use super::text::{is_name_part, is_name_start};
 use crate::Automaton;
-use crate::model::{
-    ClaimKind, Formula, GlobalKind, GlobalRule, Move, Resting, Rule, Syntax, Term, Update,
-};
+use crate::model::{ClaimKind, Formula, GlobalRule, Resting, Rule, Syntax, Term, Update};
 
 /// A name that a model file cannot hold.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -28,7 +26,7 @@ pub fn write(automaton: &Automaton) -> Result<String, WriteError> {
         return Err(WriteError { name: name.to_owned() });
     }
     let name = |term: &Term| automaton.term_name(term).to_owned();
-    let syntax = Syntax { name: &name, implies: "->", always: "[]", eventually: "<>" };
+    let syntax = Syntax { name: &name, arrow: "->", always: "[]", eventually: "<>" };
     let formulas =
         |all: &[Formula]| all.iter().map(|formula| syntax.formula(formula)).collect_vec();
 
@@ -52,12 +50,13 @@ pub fn write(automaton: &Automaton) -> Result<String, WriteError> {
         let word = if claim.kind == ClaimKind::Witness { "witness " } else { "" };
         format!("{word}{}: {}", claim.name, syntax.formula(&claim.formula))
     });
+    let actions = automaton.global_rules().iter().map(|rule| global_rule(&syntax, rule));
     for (section, items) in [
         ("assumptions", formulas(automaton.assumptions())),
-        ("locations", locations.map(|(it, name)| format!("{name}: [{}]", it.index())).collect()),
+        ("locations", locations.map(|(id, name)| format!("{name}: [{}]", id.index())).collect()),
         ("inits", init),
-        ("rules", automaton.rules().iter().map(|it| rule(&syntax, it)).collect()),
-        ("actions", automaton.global_rules().iter().map(|it| global_rule(&syntax, it)).collect()),
+        ("rules", automaton.rules().iter().map(|local| rule(&syntax, local)).collect()),
+        ("actions", actions.collect()),
         ("fairness", formulas(automaton.fairness())),
         ("specifications", claims.collect()),
     ] {
@@ -85,7 +84,7 @@ fn unwritable_name(automaton: &Automaton) -> Option<&str> {
 }
 
 fn rule(syntax: &Syntax, rule: &Rule) -> String {
-    let step = step(syntax, Move { from: rule.from, to: rule.to });
+    let step = syntax.step(rule.from, rule.to);
     let must = rule.must.as_ref().map(|must| format!(" must ({})", syntax.formula(must)));
     let updates = rule.updates.iter().map(|&(variable, update)| {
         let name = (syntax.name)(&Term::Shared(variable));
@@ -100,27 +99,20 @@ fn rule(syntax: &Syntax, rule: &Rule) -> String {
 }
 
 fn global_rule(syntax: &Syntax, rule: &GlobalRule) -> String {
-    let kind = if rule.kind == GlobalKind::Each { "each" } else { "max" };
     let bounds =
         [&rule.low].into_iter().chain(&rule.high).map(|bound| syntax.linear(bound)).join(", ");
-    let mut head = format!("{}{kind} ({bounds})", id(&rule.name));
+    let mut head = format!("{}{} ({bounds})", id(&rule.name), rule.kind.word());
     if rule.guard != Formula::TRUE {
         head += &format!(" when ({})", syntax.formula(&rule.guard));
     }
     if rule.must {
         head += " must";
     }
-    let sends = rule.sends.iter().map(|&it| format!("send {};", step(syntax, it)));
-    let receives = rule.receives.iter().map(|&it| format!("recv {};", step(syntax, it)));
-    format!("{head} {}", braces(sends.chain(receives)))
+    format!("{head} {}", braces(syntax.moves(rule).map(|step| step + ";")))
 }
 
 fn id(name: &str) -> String {
     if name.is_empty() { String::new() } else { format!("{name}: ") }
-}
-
-fn step(syntax: &Syntax, Move { from, to }: Move) -> String {
-    [from, to].map(|end| (syntax.name)(&Term::Location(end))).join(" -> ")
 }
 
 fn braces(mut statements: impl Iterator<Item = String>) -> String {

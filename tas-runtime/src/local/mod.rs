@@ -20,7 +20,7 @@ pub use finite::{Bounds, Finite, append, split_off};
 pub(crate) use mistake::guarded;
 pub use mistake::{Fault, Mistake};
 pub(crate) use program::MAX_SPACE_BITS;
-pub use program::{Definition, Program};
+pub use program::Program;
 pub(crate) use round::filling;
 pub use round::{Class, RoundId};
 pub use state::{Local, Reader, Stored, Writer};

@@ -43,43 +43,39 @@ pub(crate) struct Rule {
     pub position: &'static str,
 }
 
-/// A [`Program`] under construction.
-#[derive(Default)]
-pub struct Definition {
-    variables: Vec<Variable>,
-    rules: Vec<Rule>,
-}
+/// The name of a variable, its length if it is an array, its values, and whether it starts free.
+type Declared<'a> = (&'a str, Option<usize>, Domain, bool);
 
-impl Definition {
-    /// Declares a variable, or an array of `length` of them.
-    pub fn variable(&mut self, name: &str, length: Option<usize>, domain: Domain, free: bool) {
-        for index in 0..length.unwrap_or(1) {
-            let name = length
-                .map_or_else(|| name.into(), |_| [name, "[", &index.to_string(), "]"].concat());
-            self.variables.push(Variable { name, free, domain, stride: 0 });
-        }
-    }
-
-    /// Declares the next rule.
-    pub fn rule(&mut self, name: &'static str, position: &'static str) {
-        self.rules.push(Rule { name, position });
-    }
-
-    /// The program. `start` completes a state of which only the free variables are set.
-    pub fn finish<S: Local, L>(
-        self,
+impl<L> Program<L> {
+    /// Each rule has a name and a position. `start` completes a state of which only the free
+    /// variables are set.
+    pub fn new<S: Local>(
+        declared: &[Declared],
+        rules: &[[&'static str; 2]],
         start: impl Fn(S, &mut Steps<'_, ()>) -> Result<(), Fault> + Send + Sync + 'static,
         steps: impl Fn(S, &mut Steps<'_, L>) -> Result<(), Fault> + Send + Sync + 'static,
-    ) -> Program<L> {
-        let Self { mut variables, rules } = self;
-        let mut space = 1u64;
-        for variable in variables.iter_mut().rev() {
-            variable.stride = space;
-            space = space.saturating_mul(variable.domain.count);
-        }
+    ) -> Self {
+        let (variables, space) = variables(declared);
+        let rules = rules.iter().map(|&[name, position]| Rule { name, position }).collect();
         let (start, steps) = (erase(start), erase(steps));
-        Program { name: S::NAME, id: TypeId::of::<S>(), variables, space, rules, start, steps }
+        Self { name: S::NAME, id: TypeId::of::<S>(), variables, space, rules, start, steps }
     }
+}
+
+/// One variable for each element of an array, with the last as the lowest digit, and the number of
+/// local states.
+fn variables(declared: &[Declared]) -> (Vec<Variable>, u64) {
+    let (mut variables, mut stride) = (Vec::new(), 1u64);
+    for &(name, length, domain, free) in declared.iter().rev() {
+        for index in (0..length.unwrap_or(1)).rev() {
+            let element = || [name, "[", &index.to_string(), "]"].concat();
+            let name = if length.is_some() { element() } else { name.to_owned() };
+            variables.push(Variable { name, free, domain, stride });
+            stride = stride.saturating_mul(domain.count);
+        }
+    }
+    variables.reverse();
+    (variables, stride)
 }
 
 fn erase<S: Local, L>(

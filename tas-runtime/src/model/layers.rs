@@ -8,7 +8,7 @@ use itertools::Itertools;
 use petgraph::algo::{astar, kosaraju_scc};
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::EdgeRef;
-use tas_model::Location;
+use tas_model::{Location, Move};
 
 use super::wrappers::Automaton;
 
@@ -74,11 +74,11 @@ impl Automaton {
         }
         let mut stays = Vec::new();
         for rule in self.global_rules() {
-            for (index, it) in rule.moves().enumerate() {
-                if it.from == it.to && index >= rule.sends.len() {
-                    stays.push((node(it.from), rule.name.as_str()));
+            for (verb, Move { from, to }) in rule.verbs().zip(rule.moves()) {
+                if from == to && verb == "recv" {
+                    stays.push((node(from), rule.name.as_str()));
                 } else {
-                    graph.add_edge(node(it.from), node(it.to), Some(rule.name.as_str()));
+                    graph.add_edge(node(from), node(to), Some(rule.name.as_str()));
                 }
             }
         }

@@ -3,11 +3,13 @@
 //! The model lives in the crate `tas-model`, which has no solver, so that `tas!` can build it too.
 
 mod layers;
+mod replacement_builder;
 mod template;
 mod wrappers;
 
 pub use layers::{Layers, NotLayered};
+pub use replacement_builder::ReplacementBuilder;
 pub use tas_model::*;
 pub use template::Template;
 pub(crate) use template::{Hole, simplified};
-pub use wrappers::{Automaton, Builder, Replacement, ReplacementBuilder};
+pub use wrappers::{Automaton, Builder, Replacement};

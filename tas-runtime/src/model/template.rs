@@ -85,7 +85,7 @@ impl Template {
                 environment.parameters().filter(is_known).collect()
             });
             let is_given =
-                |other: &Parameter| environment.thresholds().iter().all(|it| it.0 != *other);
+                |other: &Parameter| environment.thresholds().iter().all(|(own, _)| own != other);
             let over = over.into_iter().filter(is_given).unique().collect_vec();
             let everyone = processes.clone().map(|count| count + &subtracted);
             let high = threshold.high.clone().or(everyone).unwrap_or(over.iter().copied().sum());

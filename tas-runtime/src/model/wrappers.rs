@@ -1,7 +1,7 @@
 //! The types of `tas-model` that have methods which call the checkers.
 //!
 //! Rust lets only the crate that defines a type give it methods. So [`Automaton`] and
-//! [`Replacement`] are wrappers here, and so are their builders. Each dereferences to what it wraps.
+//! [`Replacement`] are wrappers here, and so is [`Builder`]. Each dereferences to what it wraps.
 
 use std::ops::{Deref, DerefMut};
 
@@ -31,35 +31,12 @@ pub struct Automaton(tas_model::Automaton);
 /// assert_eq!(automaton.rules().len(), 2);
 /// # Ok::<(), tas_runtime::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Builder(tas_model::Builder);
 
 /// An automaton, its abstraction, and the automata in between if it is a chain of replacements.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Replacement(tas_model::Replacement, Vec<Automaton>);
-
-/// Collects what a replacement removes and adds.
-///
-/// ```
-/// use tas_runtime::model::{Automaton, Expression, GlobalKind, GlobalRule, Rule};
-///
-/// let mut b = Automaton::builder("Barrier");
-/// let n = b.parameter("n");
-/// b.processes(n);
-/// let (start, waiting, done) = (b.initial("Start"), b.location("Waiting"), b.location("Done"));
-/// let arrived = b.shared("arrived");
-/// b.rule(Rule::new(start, waiting).increment(arrived));
-/// b.rule(Rule::new(waiting, done).when(arrived.at_least(n)));
-///
-/// let mut step = b.build()?.replace("BarrierStep");
-/// step.remove_location(waiting);
-/// step.remove_shared(arrived);
-/// step.global_rule(GlobalRule::new("pass", GlobalKind::Each, n).send(start, done));
-/// assert_eq!(step.build()?.abstraction().locations().len(), 2);
-/// # Ok::<(), tas_runtime::Error>(())
-/// ```
-#[derive(Clone, Debug)]
-pub struct ReplacementBuilder(tas_model::ReplacementBuilder);
 
 impl Automaton {
     /// Starts a new automaton.
@@ -70,11 +47,6 @@ impl Automaton {
     /// Starts an automaton that has all the parts of this one, at the same indices.
     pub fn to_builder(&self, name: impl Into<String>) -> Builder {
         Builder(self.0.to_builder(name))
-    }
-
-    /// Starts a replacement of parts of this automaton. `name` is that of the abstraction.
-    pub fn replace(&self, name: impl Into<String>) -> ReplacementBuilder {
-        ReplacementBuilder(self.0.replace(name))
     }
 
     /// See [`tas_model::Automaton::replace_module`].
@@ -132,13 +104,6 @@ impl Replacement {
     }
 }
 
-impl ReplacementBuilder {
-    /// See [`tas_model::ReplacementBuilder::build`].
-    pub fn build(self) -> Result<Replacement, ModelError> {
-        self.0.build().map(Replacement::from)
-    }
-}
-
 impl From<tas_model::Automaton> for Automaton {
     fn from(automaton: tas_model::Automaton) -> Self {
         Self(automaton)
@@ -153,19 +118,20 @@ impl From<tas_model::Replacement> for Replacement {
 }
 
 macro_rules! dereference {
-    ($($wrapper:ident),*; mut $($builder:ident),*) => {
-        $(impl Deref for $wrapper {
+    ($($wrapper:ident),*) => {$(
+        impl Deref for $wrapper {
             type Target = tas_model::$wrapper;
             fn deref(&self) -> &Self::Target {
                 &self.0
             }
-        })*
-        $(impl DerefMut for $builder {
-            fn deref_mut(&mut self) -> &mut Self::Target {
-                &mut self.0
-            }
-        })*
-    };
+        }
+    )*};
 }
 
-dereference!(Automaton, Builder, Replacement, ReplacementBuilder; mut Builder, ReplacementBuilder);
+dereference!(Automaton, Builder, Replacement);
+
+impl DerefMut for Builder {
+    fn deref_mut(&mut self) -> &mut Self::Target {
+        &mut self.0
+    }
+}

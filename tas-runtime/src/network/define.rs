@@ -1,15 +1,13 @@
 //! What the code that `tas!` generates for a process calls. This is not a public interface.
 
-use std::sync::{Arc, OnceLock};
-
 use itertools::Itertools;
 
 use super::port::Port;
 pub use super::port::Role;
-pub use super::process::Label;
-use super::process::{Description, Process, SpokeDeclaration};
+use super::process::Process;
+pub use super::process::{Description, Label, SpokeDeclaration};
 use super::spokes::{self, Spokes};
-use crate::local::{Bounds, Domain, Fault, Finite, Program, Steps, guarded};
+use crate::local::{Bounds, Domain, Fault, Finite, Steps, guarded};
 
 /// The label of a step that sends or receives `message`.
 pub fn message<T: Finite>(message: T, bounds: Bounds, sends: bool) -> Result<Label, Fault> {
@@ -46,54 +44,14 @@ pub fn pairs<T: IntoIterator<Item = Port>>(one: T, other: T) -> impl Iterator<It
     one.into_iter().zip(other)
 }
 
-/// How a process under construction meets other nodes.
-#[derive(Default)]
-pub struct Definition {
-    roles: Vec<Role>,
-    messages: Option<Domain>,
-    spokes: Vec<SpokeDeclaration>,
-    symmetries: Vec<Vec<(Port, Port)>>,
+/// Swaps of neighbours among `ports`, which generate all their permutations.
+pub fn interchangeable(
+    ports: impl Iterator<Item = Port>,
+) -> impl Iterator<Item = Vec<(Port, Port)>> {
+    ports.tuple_windows().map(|pair| vec![pair])
 }
 
-impl Definition {
-    /// Says what the next `count` variables are for.
-    pub fn variables(&mut self, role: Role, count: usize) {
-        self.roles.extend(std::iter::repeat_n(role, count));
-    }
-
-    /// Declares a `spokes` variable. It is `oblivious` unless a rule has `for` or `update_all`.
-    pub fn spokes<T: Finite>(&mut self, name: &'static str, bounds: Bounds, oblivious: bool) {
-        let (domain, position) = (Domain::of::<T>(bounds), self.roles.len());
-        self.spokes.push(SpokeDeclaration { name, domain, position, oblivious });
-    }
-
-    /// Declares the type of the messages.
-    pub fn messages<T: Finite>(&mut self, bounds: Bounds) {
-        self.messages = Some(Domain::of::<T>(bounds));
-    }
-
-    /// Claims that any permutation of `ports` is a symmetry.
-    pub fn interchangeable(&mut self, ports: impl IntoIterator<Item = Port>) {
-        self.symmetries.extend(ports.into_iter().tuple_windows().map(|pair| vec![pair]));
-    }
-
-    /// Claims that making all these swaps at once is a symmetry.
-    pub fn swap(&mut self, pairs: impl IntoIterator<Item = (Port, Port)>) {
-        self.symmetries.push(pairs.into_iter().collect());
-    }
-
-    /// The process.
-    pub fn finish(self, has_parameters: bool, program: Program<Label>) -> Process {
-        let Self { roles, messages, spokes, symmetries } = self;
-        let initial = OnceLock::new();
-        Process(Arc::new(Description {
-            program,
-            has_parameters,
-            roles,
-            messages,
-            spokes,
-            symmetries,
-            initial,
-        }))
-    }
+/// The process with this description.
+pub fn process(description: Description) -> Process {
+    Process(description.into())
 }

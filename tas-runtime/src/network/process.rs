@@ -22,7 +22,9 @@ const MAX_SET_VALUES: u64 = 32;
 #[derive(Clone)]
 pub struct Process(pub(super) Arc<Description>);
 
-pub(super) struct Description {
+/// What `tas!` says of a process.
+#[doc(hidden)]
+pub struct Description {
     pub program: Program<Label>,
     pub has_parameters: bool,
     /// What each variable of the program is for.
@@ -35,7 +37,8 @@ pub(super) struct Description {
 }
 
 /// A `spokes` variable. It is no part of the local state.
-pub(super) struct SpokeDeclaration {
+#[doc(hidden)]
+pub struct SpokeDeclaration {
     pub name: &'static str,
     pub domain: Domain,
     /// How many variables are declared before it.

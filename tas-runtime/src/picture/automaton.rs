@@ -51,8 +51,7 @@ fn diagram(
         }
         for rule in global_rules {
             legend.push(format!("global {}", syntax.global_head(&rule.name, rule)));
-            for (index, step) in rule.moves().enumerate() {
-                let verb = if index < rule.sends.len() { "send" } else { "recv" };
+            for (verb, step) in rule.verbs().zip(rule.moves()) {
                 let text = format!("{verb} {}", rule.name);
                 texts.entry((step, EdgeKind::Global)).or_default().push(text);
             }
@@ -108,9 +107,7 @@ fn private_to<'a>(
     mut name: &'a str,
 ) -> (Vec<String>, &'a str) {
     let mut modules = Vec::new();
-    while let Some((instance, rest)) = automaton.instances().iter().find_map(|instance| {
-        Some((instance, name.strip_prefix(&instance.name)?.strip_prefix('.')?))
-    }) {
+    while let Ok((instance, Some(rest))) = automaton.instance_at(name) {
         modules.push(format!("{}: {}", instance.name, instance.module.name()));
         (automaton, name) = (&instance.module, rest);
     }

@@ -40,7 +40,7 @@ pub(super) fn print(diagram: &Diagram) -> String {
 
 /// The nodes and the groups that lie directly in a group, or in none.
 fn group(out: &mut String, diagram: &Diagram, parent: Option<usize>, indent: &str) {
-    for (index, node) in diagram.nodes.iter().enumerate().filter(|(_, it)| it.group == parent) {
+    for (index, node) in diagram.nodes.iter().enumerate().filter(|(_, node)| node.group == parent) {
         let border = if node.kind == NodeKind::InitialLocation { ", penwidth=2.5" } else { "" };
         _ = writeln!(out, "{indent}n{index} [label={}{border}];", quoted(&node.label));
     }

@@ -76,9 +76,9 @@ impl Diagram {
             let routed = graph.edge(&id('n', edge.from), &id('n', edge.to), Some(&id('e', index)));
             let (from, to) = (nodes[edge.from], nodes[edge.to]);
             match routed {
-                Some(it) => Route {
-                    points: it.points.iter().map(|it| Point { x: it.x, y: it.y }).collect(),
-                    label: it.x.map(|_| Area::new(it.x, it.y, it.width, it.height)),
+                Some(EdgeLabel { points, x, y, width, height, .. }) => Route {
+                    points: points.iter().map(|point| Point { x: point.x, y: point.y }).collect(),
+                    label: x.map(|_| Area::new(*x, *y, *width, *height)),
                 },
                 None if edge.from == edge.to => Route { points: from.ear(), label: None },
                 None => Route { points: from.arc(to, self.runs_across()), label: None },

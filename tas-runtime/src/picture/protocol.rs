@@ -1,11 +1,11 @@
 //! A run of a protocol, as a message sequence chart.
 
 use indexmap::{IndexMap, IndexSet};
-use itertools::Itertools;
+use itertools::{Itertools, chain};
 use rustc_hash::FxHashMap;
 
 use super::playback::{Frame, Picture, Playback};
-use super::sequence::{Chart, Message, Row};
+use super::sequence::{Chart, Message, Row, TextBox};
 use crate::Ending;
 use crate::protocol::{Process, Step, Trace, names};
 
@@ -72,14 +72,17 @@ fn chart(trace: &Trace) -> Chart {
     let lane = |index: usize| lanes.get_index_of(&key(&processes[index])).unwrap_or_default();
     // Each round names its processes again, since a long chart does not fit a window.
     let present = |round: u64| {
-        let present = processes.iter().positions(|it| it.round.is_none_or(|own| own == round));
+        let present =
+            processes.iter().positions(|process| process.round.is_none_or(|own| own == round));
         let boxes = present.map(|index| {
             let process = &processes[index];
             let name = names([&Process { round: None, ..process.clone() }]);
-            let lines = [name].into_iter().chain(process.lies.then(|| "lies".to_owned()));
-            (lane(index), lines.collect(), process.lies)
+            let lines =
+                [name].into_iter().chain(process.lies.then(|| "lies".to_owned())).collect_vec();
+            let class = if process.lies { "node process liar" } else { "node process" };
+            TextBox { lane: lane(index), tooltip: lines.join("\n"), lines, class }
         });
-        Row::Processes(boxes.collect())
+        Row::Boxes(None, boxes.collect())
     };
     let mut chart = Chart { lanes: lanes.len(), ..Chart::default() };
     chart.rows.extend(trace.rounds().is_none().then(|| present(1)));
@@ -107,17 +110,13 @@ fn chart(trace: &Trace) -> Chart {
             to: (row, lane(arrival.to)),
             step: number,
         }));
-        let changes = step.changes.iter().map(|it| format!("{} = {}", it.variable, it.new));
-        chart.rows.push(Row::Step {
-            number,
-            lanes: step.processes.iter().map(|&index| lane(index)).collect(),
-            lines: [title(step).to_owned()]
-                .into_iter()
-                .chain(changes)
-                .chain(effects(step))
-                .collect(),
-            tooltip: details(step),
-        });
+        let changes =
+            step.changes.iter().map(|change| format!("{} = {}", change.variable, change.new));
+        let lines = chain!([title(step).to_owned()], changes, effects(step)).collect_vec();
+        let text_box =
+            |lane| TextBox { lane, lines: lines.clone(), tooltip: details(step), class: "node" };
+        let boxes = step.processes.iter().copied().map(lane).map(text_box);
+        chart.rows.push(Row::Boxes(Some(number), boxes.collect()));
     }
     reach(trace.rounds().unwrap_or(0), &mut chart.rows);
     chart

@@ -80,7 +80,8 @@ impl Report {
                 }
             };
             let views = playback.views.drain(..);
-            row.views = views.map(|(name, it)| (name, self.pictures.insert_full(it).0)).collect();
+            row.views =
+                views.map(|(name, view)| (name, self.pictures.insert_full(view).0)).collect();
             row.run = Some(playback);
         }
         self.rows.push(row);

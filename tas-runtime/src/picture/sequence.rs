@@ -12,7 +12,7 @@ use itertools::Itertools;
 use super::diagram::clip;
 use super::geometry::{Area, Point};
 use super::layout::CHARACTER;
-use super::svg::{curve, open, rectangle, text};
+use super::svg::{boxed, curve, open, text};
 
 /// The most characters in a line of a box. Its tooltip has the whole text.
 const LONGEST_LINE: usize = 26;
@@ -34,10 +34,16 @@ pub(super) struct Chart {
 pub(super) enum Row {
     /// A line across the chart, such as the start of a round.
     Heading(String),
-    /// The names of processes. Each has its lane, its lines of text, and whether it lies.
-    Processes(Vec<(usize, Vec<String>, bool)>),
-    /// The processes of some lanes take the step with this number.
-    Step { number: usize, lanes: Vec<usize>, lines: Vec<String>, tooltip: String },
+    /// The names of processes, or the step with this number on the lane of each that takes it.
+    Boxes(Option<usize>, Vec<TextBox>),
+}
+
+pub(super) struct TextBox {
+    pub lane: usize,
+    pub lines: Vec<String>,
+    pub tooltip: String,
+    /// Its CSS classes.
+    pub class: &'static str,
 }
 
 /// A box, by its row and its lane.
@@ -53,20 +59,6 @@ pub(super) struct Message {
     pub step: usize,
 }
 
-impl Row {
-    fn boxes(&self) -> Vec<(usize, &[String])> {
-        match self {
-            Self::Heading(_) => Vec::new(),
-            Self::Processes(all) => {
-                all.iter().map(|(lane, lines, _)| (*lane, &lines[..])).collect()
-            }
-            Self::Step { lanes, lines, .. } => {
-                lanes.iter().map(|&lane| (lane, &lines[..])).collect()
-            }
-        }
-    }
-}
-
 /// The middle and the size of each lane, and of each row.
 struct Grid {
     lanes: Vec<(f64, f64)>,
@@ -80,11 +72,12 @@ impl Grid {
             widths[lie.from] = lie.text.chars().count().min(LONGEST_LINE).max(widths[lie.from]);
         }
         let heights = chart.rows.iter().map(|row| {
-            for (lane, lines) in row.boxes() {
+            let Row::Boxes(_, boxes) = row else { return 0.0 };
+            for TextBox { lane, lines, .. } in boxes {
                 let lengths = lines.iter().map(|line| line.chars().count().min(LONGEST_LINE));
-                widths[lane] = lengths.fold(widths[lane], usize::max);
+                widths[*lane] = lengths.fold(widths[*lane], usize::max);
             }
-            let lines = row.boxes().iter().map(|(_, lines)| lines.len()).max();
+            let lines = boxes.iter().map(|one| one.lines.len()).max();
             lines.map_or(0.0, |lines| lines as f64 * CHARACTER.y + 8.0)
         });
         let rows = stack(heights, 0.0, GAP.y);
@@ -122,39 +115,25 @@ impl Chart {
         }
         self.arrows(&mut out, &grid);
         for (index, row) in self.rows.iter().enumerate() {
-            let boxed = |lane: usize, lines: &[String]| {
-                let area = grid.area((index, lane));
-                let lines = lines.iter().map(|line| clip(line, LONGEST_LINE)).collect_vec();
-                let y = area.centre.y - lines.len() as f64 * CHARACTER.y / 2.0;
-                rectangle(area)
-                    + &text(Point { y, ..area.centre }, lines.iter().map(String::as_str))
-            };
             let y = grid.rows[index].0;
             match row {
                 Row::Heading(heading) => {
-                    let label = text(Point { x: 0.0, y: y + 2.0 }, [heading.as_str()]);
+                    let label = text(Point { x: 0.0, y: y + 2.0 }, [heading]);
                     let line = format!(r#"<path d="M0,{y:.0}H{:.0}"/>"#, end.x);
                     _ = writeln!(out, r#"<g class="legend">{line}{label}</g>"#);
                 }
-                Row::Processes(all) => {
-                    for (lane, lines, lies) in all {
-                        let class = if *lies { "process liar" } else { "process" };
-                        let (title, shape) = (lines.join("\n"), boxed(*lane, lines));
-                        let title = encode_text(&title);
-                        _ = writeln!(
-                            out,
-                            r#"<g class="node {class}"><title>{title}</title>{shape}</g>"#
-                        );
-                    }
-                }
-                Row::Step { number, lanes, lines, tooltip } => {
+                Row::Boxes(step, boxes) => {
                     let top = Point { x: 0.0, y: y - CHARACTER.y / 2.0 };
-                    out += &text(top, [format!("{number}.").as_str()]);
-                    for &lane in lanes {
-                        let (title, shape) = (encode_text(tooltip), boxed(lane, lines));
+                    out += &text(top, step.map(|number| format!("{number}.")));
+                    let key =
+                        step.map(|number| format!(r#" data-node="{number}""#)).unwrap_or_default();
+                    for TextBox { lane, lines, tooltip, class } in boxes {
+                        let lines = lines.iter().map(|line| clip(line, LONGEST_LINE)).collect();
+                        let (title, shape) =
+                            (encode_text(tooltip), boxed(grid.area((index, *lane)), lines));
                         _ = writeln!(
                             out,
-                            r#"<g class="node" data-node="{number}"><title>{title}</title>{shape}</g>"#
+                            r#"<g class="{class}"{key}><title>{title}</title>{shape}</g>"#
                         );
                     }
                 }
@@ -178,7 +157,7 @@ impl Chart {
                 None => (" lie", vec![bend, tip], labels.remove(&(to.0, *from))),
             };
             let top = Point { y: bend.y - CHARACTER.y, ..bend };
-            let label = label.map(|all| text(top, [clip(&all.join(", "), LONGEST_LINE).as_str()]));
+            let label = label.map(|all| text(top, [clip(&all.join(", "), LONGEST_LINE)]));
             _ = writeln!(
                 out,
                 r#"<g class="edge{class}" data-edge="{step}"><title>{}</title>{}{}</g>"#,

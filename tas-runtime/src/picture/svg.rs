@@ -38,16 +38,14 @@ pub(super) fn print(diagram: &Diagram) -> Result<String, TooLarge> {
     }
     let first = (!layout.borders.is_empty()).then_some(low.y);
     for (y, number) in first.iter().chain(&layout.borders).zip(1..) {
-        let label = text(Point { x: low.x, y: y + 2.0 }, [&*format!("layer {number}")]);
+        let label = text(Point { x: low.x, y: y + 2.0 }, [format!("layer {number}")]);
         let line = format!(r#"<path d="M{:.0},{y:.0}H{:.0}"/>"#, low.x, high.x);
         _ = writeln!(out, r#"<g class="layer">{}{label}</g>"#, if number > 1 { &line } else { "" });
     }
-    for (it, route) in diagram.edges.iter().zip(&layout.edges) {
-        edge(&mut out, diagram, it, route);
-    }
-    for (it, area) in diagram.nodes.iter().zip(&layout.nodes) {
-        node(&mut out, it, *area);
-    }
+    out.extend(
+        diagram.edges.iter().zip(&layout.edges).map(|(one, route)| edge(diagram, one, route)),
+    );
+    out.extend(diagram.nodes.iter().zip(&layout.nodes).map(|(one, area)| node(one, *area)));
     let legend = text(Point { x: low.x, y: legend_top }, legend);
     Ok(out + &format!("<g class=\"legend\">{legend}</g>\n</svg>\n"))
 }
@@ -89,7 +87,7 @@ fn group_label(area: Area) -> Point {
     Point { x: x + 6.0, y: y + 2.0 }
 }
 
-fn node(out: &mut String, node: &Node, area: Area) {
+fn node(node: &Node, area: Area) -> String {
     let (class, room) = match node.kind {
         NodeKind::Location => ("node", 0),
         NodeKind::InitialLocation => ("node initial", 0),
@@ -99,12 +97,10 @@ fn node(out: &mut String, node: &Node, area: Area) {
     // A playback writes the state into the empty lines.
     let label = Some(node.label.as_str()).filter(|label| !label.is_empty());
     let lines = label.into_iter().chain(std::iter::repeat_n("", room)).collect_vec();
-    let top = Point { y: area.centre.y - lines.len() as f64 * CHARACTER.y / 2.0, ..area.centre };
-    let (key, shape, label) = (node.key, rectangle(area), text(top, lines));
-    _ = writeln!(out, r#"<g class="{class}" data-node="{key}">{shape}{label}</g>"#);
+    format!("<g class=\"{class}\" data-node=\"{}\">{}</g>\n", node.key, boxed(area, lines))
 }
 
-fn edge(out: &mut String, diagram: &Diagram, edge: &Edge, route: &Route) {
+fn edge(diagram: &Diagram, edge: &Edge, route: &Route) -> String {
     let [from, to] = [edge.from, edge.to].map(|end| &diagram.nodes[end]);
     let (class, key) = (edge.kind.name(), edge.kind.key(from.key, to.key));
     let tooltip = match edge.kind {
@@ -112,12 +108,11 @@ fn edge(out: &mut String, diagram: &Diagram, edge: &Edge, route: &Route) {
         _ => format!("{} => {}\n{}", from.label, to.label, edge.tooltip()),
     };
     let (tooltip, curve) = (encode_text(tooltip.trim_end()), curve(&route.points));
-    _ = write!(out, r#"<g class="edge {class}" data-edge="{key}"><title>{tooltip}</title>{curve}"#);
-    if let Some(area) = route.label.filter(|_| !edge.rules.is_empty()) {
-        *out += &rectangle(area);
-        *out += &text(area.at(0.0, -1.0), edge.label().iter().map(String::as_str));
-    }
-    *out += "</g>\n";
+    let label = route.label.filter(|_| !edge.rules.is_empty());
+    let label = label.map(|area| boxed(area, edge.label())).unwrap_or_default();
+    format!(
+        "<g class=\"edge {class}\" data-edge=\"{key}\"><title>{tooltip}</title>{curve}{label}</g>\n"
+    )
 }
 
 /// A smooth line near the points, with an arrowhead at the last.
@@ -134,16 +129,22 @@ pub(super) fn curve(points: &[Point]) -> String {
     format!(r#"<path d="{line}L{tip}"/><polygon points="{tip} {left} {right}"/>"#)
 }
 
-pub(super) fn rectangle(area: Area) -> String {
+/// A box with lines of text in its middle.
+pub(super) fn boxed<T: AsRef<str>>(area: Area, lines: Vec<T>) -> String {
+    let top = Point { y: area.centre.y - lines.len() as f64 * CHARACTER.y / 2.0, ..area.centre };
+    rectangle(area) + &text(top, lines)
+}
+
+fn rectangle(area: Area) -> String {
     let (Point { x, y }, Area { width, height, .. }) = (area.at(-1.0, -1.0), area);
     format!(r#"<rect x="{x:.0}" y="{y:.0}" width="{width:.0}" height="{height:.0}" rx="6"/>"#)
 }
 
 /// Lines of text, the first with its top at `top`.
-pub(super) fn text<'a>(top: Point, lines: impl IntoIterator<Item = &'a str>) -> String {
+pub(super) fn text(top: Point, lines: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let lines = lines.into_iter().zip(1..).map(|(line, number)| {
         let y = top.y + f64::from(number) * CHARACTER.y - 3.0;
-        format!(r#"<text x="{:.0}" y="{y:.0}">{}</text>"#, top.x, encode_text(line))
+        format!(r#"<text x="{:.0}" y="{y:.0}">{}</text>"#, top.x, encode_text(&line))
     });
     lines.collect()
 }

@@ -231,3 +231,30 @@ fn links_must_fit_together() -> Result<(), Error> {
     assert!(foreign.to_string().contains("it replaces `Step`, but `Barrier` has other locations"));
     Ok(())
 }
+
+tas! {
+    automaton Tapped in Anyone {
+        initial A;
+        locations B, C;
+        module first: Barrier { Start: A, Done: B }
+        module tap: Barrier { Start: first.Waiting, Done: C }
+        module third: Barrier { Start: B, Done: C }
+    }
+    automaton Untapped = Tapped with tap: Step, third: Step, first: Step;
+}
+
+/// The macro builds only the last stage, in one go unless a link changes another instance.
+#[test]
+fn a_chain_of_the_macro_has_the_stages_of_one_built_at_run_time() -> Result<(), Error> {
+    let step = Step::replacement()?;
+    let chain = Tapped::automaton()?.replace_module("tap", &step)?;
+    let chain = chain.then_in("third", &step)?.then_in("first", &step)?;
+    assert_eq!(Untapped::replacement()?.stages()[..3], chain.stages()[..3]);
+    assert_eq!(Untapped::automaton()?, chain.abstraction().to_builder("Untapped").build()?);
+
+    let chain = Outer::automaton()?.replace_module("three.third", &step)?;
+    let chain = chain.then_in("three.first", &step)?;
+    let chain = chain.then_in("three.third", &Shorter::replacement()?)?;
+    assert_eq!(Nested::automaton()?, chain.abstraction().to_builder("Nested").build()?);
+    Ok(())
+}

@@ -24,14 +24,10 @@ pub(super) fn compare(left: Linear, relation: Relation, right: Linear) -> Result
     }
 }
 
-fn varies(linear: &Linear) -> bool {
-    !linear.is_fixed()
-}
-
 /// The dividend, the divisor and the coefficient of a quotient that is not over parameters alone.
 fn divided(linear: &Linear) -> Option<(Linear, i64, i64)> {
     linear.terms().iter().find_map(|(term, coefficient)| match term {
-        Term::Quotient(dividend, divisor) if varies(dividend) => {
+        Term::Quotient(dividend, divisor) if !dividend.is_fixed() => {
             Some((Linear::clone(dividend), *divisor, *coefficient))
         }
         _ => None,
@@ -42,7 +38,7 @@ fn divided(linear: &Linear) -> Option<(Linear, i64, i64)> {
 fn not_negative(mut sum: Linear) -> Result<Formula, Misuse> {
     while let Some((dividend, divisor, coefficient)) = divided(&sum) {
         let rest = sum - dividend.clone() / divisor * coefficient;
-        if coefficient.unsigned_abs() > 1 && varies(&rest) {
+        if coefficient.unsigned_abs() > 1 && !rest.is_fixed() {
             return Err(Misuse::NotLinear);
         }
         sum = if coefficient > 0 {

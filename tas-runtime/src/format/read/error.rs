@@ -9,7 +9,7 @@ use winnow::error::ParserError;
 use winnow::stream::Offset;
 
 use crate::format::text::{is_name_part, line_ends};
-use crate::model::{Fault, MAX_NESTING};
+use crate::model::{Fault, MAX_NESTING, suggestion};
 
 /// More mistakes than this are only counted.
 const MOST_SHOWN: usize = 10;
@@ -57,12 +57,7 @@ impl<'s> Mistake<'s> {
 
     /// A name that is none of `known`, with the nearest of those if it may be a typo.
     pub fn unknown<'k>(what: &str, name: &'s str, known: impl Iterator<Item = &'k str>) -> Self {
-        match tas_model::nearest(name, known) {
-            Some(near) => {
-                Self::wrong(name, format!("unknown {what} `{name}`; did you mean `{near}`?"))
-            }
-            None => Self::wrong(name, format!("unknown {what} `{name}`")),
-        }
+        Self::wrong(name, format!("unknown {what} `{name}`{}", suggestion(name, known)))
     }
 
     /// The slice of `text` to point at, and the message.
@@ -139,7 +134,8 @@ impl ReadError {
             // Only the first line of the mistake is rendered, however large the file.
             let (before, after) = text.split_at(at.offset_from(&text));
             let column = before.rsplit('\n').next().unwrap_or_default().len();
-            let [length, rest] = [at, after].map(|it| it.lines().next().unwrap_or_default().len());
+            let [length, rest] =
+                [at, after].map(|part| part.lines().next().unwrap_or_default().len());
             let line = &text[before.len() - column..before.len() + rest];
             let caret =
                 AnnotationKind::Primary.span(column..column + at[..length].trim_end().len());
@@ -153,7 +149,7 @@ impl ReadError {
 
     fn render(groups: &[Group]) -> Self {
         let [plain, coloured] = [Renderer::plain(), Renderer::styled()]
-            .map(|renderer| groups.chunks(1).map(|it| renderer.render(it)).join("\n\n"));
+            .map(|renderer| groups.chunks(1).map(|group| renderer.render(group)).join("\n\n"));
         Self { plain, coloured }
     }
 }

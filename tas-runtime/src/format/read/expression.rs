@@ -63,24 +63,23 @@ pub(super) fn expression<'s>(input: &mut Input<'s>) -> Parsed<'s, Value> {
     let mut value = operand(input, &mut stack)?;
     loop {
         let next = infix(input);
-        if next.is_none()
-            && input.starts_with(|it| {
-                !matches!(it, ')' | '(' | ';' | ',' | '{' | '}') && !is_name_part(it)
-            })
-        {
+        let may_follow =
+            |next| matches!(next, ')' | '(' | ';' | ',' | '{' | '}') || is_name_part(next);
+        if next.is_none() && input.starts_with(|next| !may_follow(next)) {
             return Err(Mistake::Expected(input.input, "an operator"));
         }
         let least = next.map_or(1, |(operator, _)| power(operator));
-        while let Some((pending, token)) = stack.pop_if(|(it, _)| it.power() >= least) {
+        while let Some((pending, token)) = stack.pop_if(|(pending, _)| pending.power() >= least) {
             let applied = match (pending, next) {
                 (Pending::Infix(_, Infix::Implies | Infix::Or), Some((Infix::Implies, _))) => {
                     let why = format!("tools disagree on `a {token} b -> c`; add parentheses");
                     return Err(Mistake::Wrong(token, why));
                 }
-                (Pending::Infix(left, Infix::Times), _) => left.times(value, |left, right| {
-                    input.state.unknowns.multiply(left, right, &mut input.state.builder)
-                }),
-                (Pending::Infix(left, operator), _) => left.infix(operator, value),
+                (Pending::Infix(left, operator), _) => {
+                    left.infix(operator, value, |left, right| {
+                        input.state.unknowns.multiply(left, right, &mut input.state.builder)
+                    })
+                }
                 (Pending::Prefix(operator), _) => value.prefix(operator),
                 (Pending::Parenthesis, _) => Ok(value),
             };

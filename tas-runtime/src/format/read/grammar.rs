@@ -8,33 +8,32 @@ use winnow::token::none_of;
 use super::error::{Mistake, Parsed};
 use super::expression::{condition, expression};
 use super::rules::{global_rule, rule};
-use super::scope::{Input, Meaning};
+use super::scope::{Input, Meaning, Scope};
 use super::token::{accept, blanks, block, end, keyword, label, name, number, symbol};
-use crate::Builder;
-use crate::model::{Formula, Resting, Start, Term};
+use crate::model::{ClaimKind, Formula, Part, Resting, Start, Term};
 
 const HEADERS: [&str; 5] = ["skel", "ta", "TA", "threshAuto", "thresholdAutomaton"];
 
-type Part = for<'s> fn(&mut Input<'s>) -> Parsed<'s, ()>;
+type Reader = for<'s> fn(&mut Input<'s>) -> Parsed<'s, ()>;
 
 /// What may follow each word that starts a declaration.
-const DECLARATIONS: [(&str, Part); 5] = [
+const DECLARATIONS: [(&str, Reader); 5] = [
     ("local", |input| list(input).map(|names| input.state.locals.extend(names))),
-    ("shared", |input| names(input, |to, name| Term::Shared(to.shared_from(name, Start::Free)))),
-    ("parameters", |input| names(input, |to, name| Term::Parameter(to.parameter(name)))),
+    ("shared", |input| names(input, shared)),
+    ("parameters", |input| names(input, |to, name| Term::Parameter(to.builder.parameter(name)))),
     ("define", define),
     ("rest", rest),
 ];
 
 /// The items of each section.
-const SECTIONS: [(&str, Part); 9] = [
-    ("assumptions", assumption),
-    ("assume", assumption),
+const SECTIONS: [(&str, Reader); 9] = [
+    ("assumptions", |input| section_item(input, Part::Assumption)),
+    ("assume", |input| section_item(input, Part::Assumption)),
     ("locations", location),
-    ("inits", init),
+    ("inits", |input| section_item(input, Part::Init)),
     ("rules", rule),
     ("actions", global_rule),
-    ("fairness", fairness),
+    ("fairness", |input| section_item(input, Part::Fairness)),
     ("specifications", claim),
     ("spec", claim),
 ];
@@ -54,19 +53,15 @@ pub(super) fn file<'s>(input: &mut Input<'s>) -> Parsed<'s, ()> {
         return Err(Mistake::Expected(input.input, "the end of the file"));
     }
     read_defines(input);
-    input
-        .state
-        .defines
-        .clone()
-        .into_iter()
-        .try_for_each(|(name, _)| input.state.value(name).map(drop))
+    let unread = std::mem::take(&mut input.state.defines);
+    unread.into_iter().try_for_each(|(name, _)| input.state.value(name).map(drop))
 }
 
 /// A declaration or a section. `seen` has the sections before it.
 fn part<'s>(input: &mut Input<'s>, seen: &mut Vec<&'s str>) -> Parsed<'s, ()> {
     let expected = Mistake::Expected(input.input, "a declaration, a section or `}`");
     let word = opt(name).parse_next(input)?.ok_or(expected)?;
-    let find = |table: &[(&str, Part)]| table.iter().find(|row| row.0 == word).map(|row| row.1);
+    let find = |table: &[(&str, Reader)]| table.iter().find(|row| row.0 == word).map(|row| row.1);
     if let Some(declaration) = find(&DECLARATIONS) {
         declaration(input)
     } else if seen.contains(&word) {
@@ -80,17 +75,12 @@ fn part<'s>(input: &mut Input<'s>, seen: &mut Vec<&'s str>) -> Parsed<'s, ()> {
         }
         terminated(block(item), opt(symbol(";"))).parse_next(input)
     } else if word == "unknowns" && !input.state.unknowns.allowed {
-        Err(Mistake::wrong(
-            word,
-            "a file with `unknowns` is a template; `tas solve` finds their values",
-        ))
+        let why = "a file with `unknowns` is a template; `tas solve` finds their values";
+        Err(Mistake::wrong(word, why))
     } else if word == "unknowns" {
-        list(input)?.into_iter().try_for_each(|name| {
-            let term = input.state.unknowns.declare(name, &mut input.state.builder);
-            input.state.declare(name, Meaning::Term(term))
-        })
+        names(input, |scope, name| scope.unknowns.declare(name, &mut scope.builder))
     } else {
-        let known = DECLARATIONS.iter().chain(&SECTIONS).map(|it| it.0);
+        let known = DECLARATIONS.iter().chain(&SECTIONS).map(|(word, _)| *word);
         Err(Mistake::unknown("declaration or section", word, known))
     }
 }
@@ -99,11 +89,15 @@ fn list<'s>(input: &mut Input<'s>) -> Parsed<'s, Vec<&'s str>> {
     terminated(separated(0.., name, symbol(",")), end).parse_next(input)
 }
 
-fn names<'s>(input: &mut Input<'s>, add: fn(&mut Builder, &str) -> Term) -> Parsed<'s, ()> {
+fn names<'s>(input: &mut Input<'s>, add: fn(&mut Scope, &str) -> Term) -> Parsed<'s, ()> {
     list(input)?.into_iter().try_for_each(|name| {
-        let term = add(&mut input.state.builder, name);
+        let term = add(&mut input.state, name);
         input.state.declare(name, Meaning::Term(term))
     })
+}
+
+fn shared(scope: &mut Scope, name: &str) -> Term {
+    Term::Shared(scope.builder.shared_from(name, Start::Free))
 }
 
 /// Skips the body, since it may use names that are declared after it.
@@ -161,36 +155,18 @@ fn statement<'s>(input: &mut Input<'s>) -> Parsed<'s, (Formula, &'s str)> {
     terminated(condition.with_taken(), end).parse_next(input)
 }
 
-fn assumption<'s>(input: &mut Input<'s>) -> Parsed<'s, ()> {
+/// A condition that becomes a part of this `kind`.
+fn section_item<'s>(input: &mut Input<'s>, kind: fn(usize) -> Part) -> Parsed<'s, ()> {
     let (formula, text) = statement(input)?;
-    input.state.builder.assume(formula);
-    input.state.spans.assumptions.push(text);
-    Ok(())
-}
-
-fn init<'s>(input: &mut Input<'s>) -> Parsed<'s, ()> {
-    let (formula, text) = statement(input)?;
-    input.state.builder.init(formula);
-    input.state.spans.init.push(text);
-    Ok(())
-}
-
-fn fairness<'s>(input: &mut Input<'s>) -> Parsed<'s, ()> {
-    let (formula, text) = statement(input)?;
-    input.state.builder.fairness(formula);
-    input.state.spans.fairness.push(text);
+    input.state.spans.push((input.state.builder.condition(kind, formula), text));
     Ok(())
 }
 
 fn claim<'s>(input: &mut Input<'s>) -> Parsed<'s, ()> {
     let witness = opt((keyword("witness"), not(symbol(":")))).parse_next(input)?;
+    let kind = witness.map_or(ClaimKind::Property, |_| ClaimKind::Witness);
     let (name, _, (formula, text)) = (label, symbol(":"), statement).parse_next(input)?;
-    let scope = &mut input.state;
-    let name = scope.claim_name(name);
-    match witness {
-        Some(_) => scope.builder.witness(name, formula),
-        None => scope.builder.property(name, formula),
-    }
-    scope.spans.claims.push(text);
+    let name = input.state.claim_name(name);
+    input.state.spans.push((input.state.builder.claim(kind, name, formula), text));
     Ok(())
 }

@@ -8,7 +8,7 @@ use super::error::{Mistake, Parsed};
 use super::expression::{condition, linear};
 use super::scope::{Input, MAX_EXPANSION};
 use super::token::{accept, blanks, block, end, keyword, label, name, symbol};
-use crate::model::{Formula, GlobalKind, GlobalRule, Location, Move, Rule, Shared, Update};
+use crate::model::{Formula, GlobalKind, GlobalRule, Location, Move, Part, Rule, Shared, Update};
 
 /// `id: from -> to when (guard) must (condition) do { updates };`
 pub(super) fn rule<'s>(input: &mut Input<'s>) -> Parsed<'s, ()> {
@@ -16,8 +16,13 @@ pub(super) fn rule<'s>(input: &mut Input<'s>) -> Parsed<'s, ()> {
     let (id, (from, to)) = (id, step).parse_next(input)?;
     let mut rule = body(input)?.named(id).at(input.state.position(start));
     (rule.from, rule.to) = (from, to);
-    input.state.builder.rule(rule);
-    input.state.spans.rules.push(&start[..input.input.offset_from(&start)]);
+    let part = Part::Rule(input.state.builder.rule(rule).index());
+    close(input, part, start)
+}
+
+/// Notes that `part` is the text from `start` up to here, and takes the `;` after it.
+fn close<'s>(input: &mut Input<'s>, part: Part, start: &'s str) -> Parsed<'s, ()> {
+    input.state.spans.push((part, &start[..input.input.offset_from(&start)]));
     accept(input, ";").map(drop)
 }
 
@@ -33,7 +38,7 @@ fn body<'s>(input: &mut Input<'s>) -> Parsed<'s, Rule> {
     let window = (LONGEST..).find_map(|end| start.get(..end.min(start.len()))).unwrap_or_default();
     let text = window.find('}').map(|end| &start[..=end]);
     if let Some((text, (rule, expansion))) =
-        text.and_then(|it| input.state.bodies.get_key_value(it))
+        text.and_then(|text| input.state.bodies.get_key_value(text))
         && expanded + expansion <= MAX_EXPANSION
     {
         let rule = rule.clone();
@@ -86,9 +91,8 @@ pub(super) fn global_rule<'s>(input: &mut Input<'s>) -> Parsed<'s, ()> {
         Ok(())
     };
     block(one_move).parse_next(input)?;
-    input.state.builder.global_rule(rule);
-    input.state.spans.global_rules.push(&start[..input.input.offset_from(&start)]);
-    accept(input, ";").map(drop)
+    let part = Part::GlobalRule(input.state.builder.global_rule(rule).index());
+    close(input, part, start)
 }
 
 /// The name of a rule with its colon, or nothing.
@@ -100,7 +104,7 @@ fn id<'s>(input: &mut Input<'s>) -> Parsed<'s, &'s str> {
 }
 
 fn step<'s>(input: &mut Input<'s>) -> Parsed<'s, (Location, Location)> {
-    let location = |input: &mut Input<'s>| name(input).and_then(|it| input.state.location(it));
+    let location = |input: &mut Input<'s>| name(input).and_then(|name| input.state.location(name));
     separated_pair(location, symbol("->"), location).parse_next(input)
 }
 

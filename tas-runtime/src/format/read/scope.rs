@@ -1,7 +1,5 @@
 //! What a file has declared so far, and where it said what.
 
-use std::sync::Arc;
-
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
 use winnow::Stateful;
@@ -11,7 +9,9 @@ use super::error::{Mistake, Parsed};
 use super::unknowns::Unknowns;
 use super::value::Value;
 use crate::format::text::line_ends;
-use crate::model::{Formula, Location, MAX_VARIABLES, Part, Position, Resting, Rule, Shared, Term};
+use crate::model::{
+    Formula, Location, MAX_VARIABLES, Part, Position, Problem, Resting, Rule, Shared, Term,
+};
 use crate::{Automaton, Builder, Template};
 
 /// The most bytes of text that all uses of a file's `define`s may stand for, together.
@@ -48,22 +48,11 @@ pub(super) enum Meaning<'s> {
     Undefined(Box<Mistake<'s>>),
 }
 
-/// The text of each part of the model, in the order in which the builder got them.
 #[derive(Debug, Default)]
-pub(super) struct Spans<'s> {
-    pub whole: &'s str,
-    pub assumptions: Vec<&'s str>,
-    pub init: Vec<&'s str>,
-    pub rules: Vec<&'s str>,
-    pub global_rules: Vec<&'s str>,
-    pub fairness: Vec<&'s str>,
-    pub claims: Vec<&'s str>,
-}
-
-#[derive(Debug)]
 pub(super) struct Scope<'s> {
     pub builder: Builder,
-    pub spans: Spans<'s>,
+    /// The text of each part of the model, after that of its name.
+    pub spans: Vec<(Part, &'s str)>,
     pub unknowns: Unknowns,
     pub names: FxHashMap<&'s str, Meaning<'s>>,
     /// The variables declared `local`. They are kept only to explain why they cannot be used.
@@ -84,27 +73,13 @@ pub(super) struct Scope<'s> {
 
 impl<'s> Scope<'s> {
     pub fn new(file: &str, text: &'s str) -> Self {
-        let (spans, names, locals, claims, repeated, defines, bodies) = Default::default();
-        let cursor = (Position { file: Arc::from(file), line: 1 }, text);
-        Self {
-            builder: Automaton::builder(""),
-            spans,
-            names,
-            locals,
-            claims,
-            repeated,
-            defines,
-            bodies,
-            unknowns: Unknowns::default(),
-            expanded: 0,
-            cursor,
-        }
+        Self { cursor: (Position { file: file.into(), line: 1 }, text), ..Self::default() }
     }
 
     pub fn start(&mut self, name: &'s str) {
         self.builder = Automaton::builder(name);
         self.builder.resting(Resting::WhenIdle);
-        self.spans.whole = name;
+        self.spans.push((Part::Whole, name));
     }
 
     /// The position of `rest`, which must not lie before that of the last call.
@@ -169,14 +144,14 @@ impl<'s> Scope<'s> {
     }
 
     pub fn location(&self, name: &'s str) -> Parsed<'s, Location> {
-        self.resolve(name, "location", |it| match it {
+        self.resolve(name, "location", |meaning| match meaning {
             Meaning::Term(Term::Location(location)) => Some(*location),
             _ => None,
         })
     }
 
     pub fn shared(&self, name: &'s str) -> Parsed<'s, Shared> {
-        self.resolve(name, "shared variable", |it| match it {
+        self.resolve(name, "shared variable", |meaning| match meaning {
             Meaning::Term(Term::Shared(variable)) => Some(*variable),
             _ => None,
         })
@@ -189,7 +164,7 @@ impl<'s> Scope<'s> {
         pick: impl Fn(&Meaning) -> Option<T>,
     ) -> Parsed<'s, T> {
         let Some(meaning) = self.names.get(name) else {
-            let known = self.names.iter().filter(|(_, it)| pick(it).is_some());
+            let known = self.names.iter().filter(|(_, meaning)| pick(meaning).is_some());
             return Err(Mistake::unknown(kind, name, known.map(|(name, _)| *name)));
         };
         pick(meaning).ok_or_else(|| Mistake::wrong(name, format!("`{name}` is not a {kind}")))
@@ -198,10 +173,9 @@ impl<'s> Scope<'s> {
     /// Builds the automaton, and blames each of its problems on the text it came from.
     pub fn finish(self) -> Result<TemplateFile, Vec<Mistake<'s>>> {
         let automaton = self.builder.build().map_err(|error| {
-            let problems = error.problems.into_iter();
-            problems
-                .map(|it| Mistake::Wrong(self.spans.of(it.part), it.kind.to_string()))
-                .collect_vec()
+            let spans: FxHashMap<_, _> = self.spans.into_iter().collect();
+            let blame = |Problem { part, kind }| Mistake::wrong(spans[&part], kind);
+            error.problems.into_iter().map(blame).collect_vec()
         })?;
         let repeated = self.repeated.into_iter().unique().map(|name| {
             format!(
@@ -215,41 +189,20 @@ impl<'s> Scope<'s> {
             Meaning::Defined(value, _) => Some((name.to_owned(), value.into_number().ok()?)),
             _ => None,
         });
-        Ok(TemplateFile {
-            template: self.unknowns.template(automaton, defines.collect()),
-            warnings,
-        })
-    }
-}
-
-impl<'s> Spans<'s> {
-    fn of(&self, part: Part) -> &'s str {
-        match part {
-            Part::Whole | Part::Module(_) | Part::Threshold(_) => self.whole,
-            Part::Assumption(index) => self.assumptions[index],
-            Part::Init(index) => self.init[index],
-            Part::Rule(index) => self.rules[index],
-            Part::GlobalRule(index) => self.global_rules[index],
-            Part::Fairness(index) => self.fairness[index],
-            Part::Claim(index) => self.claims[index],
-        }
+        let template = self.unknowns.template(automaton, defines.collect());
+        Ok(TemplateFile { template, warnings })
     }
 }
 
 /// The warning about the locations and variables that `inits` leaves out, if there are any.
 fn free_start(automaton: &Automaton) -> Option<String> {
     const MOST_NAMED: usize = 8;
-    let mut mentioned = FxHashSet::default();
-    for condition in automaton.init() {
-        condition.each_comparison(&mut |it| {
-            mentioned.extend(it.left.terms().iter().chain(it.right.terms()).map(|(term, _)| term));
-        });
-    }
-    let locations = automaton.locations().filter(|&it| automaton.is_initial(it));
+    let mentioned: FxHashSet<_> = automaton.init().iter().flat_map(Formula::terms).collect();
+    let locations = automaton.locations().filter(|&location| automaton.is_initial(location));
     let terms = locations.map(Term::Location).chain(automaton.shared().map(Term::Shared));
     let mut free = terms.filter(|term| !mentioned.contains(term));
-    let named = free.by_ref().take(MOST_NAMED).map(|it| format!("`{}`", automaton.term_name(&it)));
-    let named = named.collect_vec();
+    let quoted = |term| format!("`{}`", automaton.term_name(&term));
+    let named = free.by_ref().take(MOST_NAMED).map(quoted).collect_vec();
     let (names, more) = (named.join(", "), free.count());
     let (more, start) = match (named.len(), more) {
         (0, _) => return None,

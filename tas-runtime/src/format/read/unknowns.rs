@@ -1,7 +1,6 @@
 //! The `unknowns` of a template, and their products with parameters and variables.
 
 use indexmap::IndexMap;
-use itertools::Itertools;
 
 use super::error::Misuse;
 use crate::model::{Automaton, Builder, Formula, Hole, Linear, Parameter, Template, Term};
@@ -74,24 +73,19 @@ impl Unknowns {
     /// The template that `automaton` is. `defines` are the file's numbers with names.
     pub fn template(&self, automaton: Automaton, mut defines: Vec<(String, Linear)>) -> Template {
         defines.retain(|(_, value)| self.within(value).is_some());
-        let alone =
-            self.names.keys().enumerate().map(|(unknown, hole)| (*hole, (unknown, 1.into())));
+        let hole = |unknown, factor: Linear| Hole { products: vec![(unknown, factor)], divisor: 1 };
+        let alone = self.names.keys().zip(0..).map(|(id, unknown)| (*id, hole(unknown, 1.into())));
         let products = self
             .products
             .iter()
-            .map(|((unknown, term), hole)| (*hole, (*unknown, term.clone().into())));
-        let holes = alone
-            .chain(products)
-            .map(|(hole, product)| (hole, Hole { products: vec![product], divisor: 1 }));
+            .map(|((unknown, term), id)| (*id, hole(*unknown, term.clone().into())));
+        let (holes, unknowns) =
+            (alone.chain(products).collect(), self.names.values().cloned().collect());
         let is_bound =
             |assumption: &&Formula| !assumption.mentions(&|term| self.position(term).is_none());
         let renumber = |term: &Term| self.position(term).map(Parameter::new).into_iter().sum();
-        let bounds = automaton
-            .assumptions()
-            .iter()
-            .filter(is_bound)
-            .map(|bound| bound.substitute(&renumber));
-        let (bounds, unknowns) = (bounds.collect(), self.names.values().cloned().collect_vec());
-        Template { automaton, unknowns, holes: holes.collect(), bounds, definitions: defines }
+        let bounds = automaton.assumptions().iter().filter(is_bound);
+        let bounds = bounds.map(|bound| bound.substitute(&renumber)).collect();
+        Template { automaton, unknowns, holes, bounds, definitions: defines }
     }
 }

@@ -82,9 +82,7 @@ impl Value {
     pub fn prefix(self, operator: Prefix) -> Result<Self, Misuse> {
         let depth = self.depth;
         let formula = match operator {
-            Prefix::Minus => {
-                return Self::new(Shape::Number(checked(-self.into_number()?)?), depth);
-            }
+            Prefix::Minus => return Self::new(number(-self.into_number()?)?, depth),
             Prefix::Not => !self.into_condition()?,
             Prefix::Always => self.into_condition()?.always(),
             Prefix::Eventually => self.into_condition()?.eventually(),
@@ -92,61 +90,46 @@ impl Value {
         Self::new(Shape::Condition(formula), depth + 1)
     }
 
-    pub fn infix(self, operator: Infix, right: Self) -> Result<Self, Misuse> {
-        let depth = self.depth.max(right.depth);
-        let (shape, deeper) = match operator {
-            Infix::And | Infix::Or => return self.chain(operator, right),
-            Infix::Implies => {
-                (Shape::Condition(self.into_condition()?.implies(right.into_condition()?)), 1)
-            }
-            // Only an expression with a division is deeper than 0.
-            Infix::Compare(relation) if depth > 0 => {
-                let formula =
-                    division::compare(self.into_number()?, relation, right.into_number()?);
-                (Shape::Condition(formula?), 0)
-            }
-            Infix::Compare(relation) => {
-                let formula = Formula::compare(self.into_number()?, relation, right.into_number()?);
-                (Shape::Condition(formula), 0)
-            }
-            Infix::Plus => (self.plus(right)?, 0),
-            Infix::Minus => (self.plus(right.prefix(Prefix::Minus)?)?, 0),
-            Infix::Times => return self.times(right, |left, right| Ok(left * right)),
-            Infix::Over => (Shape::Number(checked(self.into_number()? / right.into_number()?)?), 1),
-        };
-        Self::new(shape, depth + deeper)
-    }
-
-    /// The product of two numbers, as `multiply` forms it.
-    pub fn times(
+    /// The result of `operator`. Products are formed by `multiply`.
+    pub fn infix(
         self,
+        operator: Infix,
         right: Self,
         multiply: impl FnOnce(Linear, Linear) -> Result<Linear, Misuse>,
     ) -> Result<Self, Misuse> {
-        let depth = self.depth.max(right.depth);
-        Self::new(
-            Shape::Number(checked(multiply(self.into_number()?, right.into_number()?)?)?),
-            depth,
-        )
+        let depth = self.depth.max(right.depth)
+            + usize::from(matches!(operator, Infix::Implies | Infix::Over));
+        let shape = match operator {
+            Infix::And | Infix::Or => return self.chain(operator, right),
+            Infix::Implies => {
+                Shape::Condition(self.into_condition()?.implies(right.into_condition()?))
+            }
+            Infix::Compare(relation) => Shape::Condition(division::compare(
+                self.into_number()?,
+                relation,
+                right.into_number()?,
+            )?),
+            Infix::Plus => self.plus(right)?,
+            Infix::Minus => self.plus(right.prefix(Prefix::Minus)?)?,
+            Infix::Times => number(multiply(self.into_number()?, right.into_number()?)?)?,
+            Infix::Over => number(self.into_number()? / right.into_number()?)?,
+        };
+        Self::new(shape, depth)
     }
 
     fn plus(self, right: Self) -> Result<Shape, Misuse> {
-        let summands = match (self.shape, right.shape) {
-            (Shape::Number(one), Shape::Number(other)) => vec![one, other],
-            (Shape::Sum(mut all), Shape::Number(one))
-            | (Shape::Number(one), Shape::Sum(mut all)) => {
-                all.push(one);
-                all
+        let mut summands = match (self.shape, right.shape) {
+            (Shape::Number(one), Shape::Number(other)) => return Ok(Shape::Sum(vec![one, other])),
+            (Shape::Sum(all), Shape::Number(one)) | (Shape::Number(one), Shape::Sum(all)) => {
+                [all, vec![one]]
             }
-            (Shape::Sum(one), Shape::Sum(other)) => {
-                let (mut long, short) =
-                    if one.len() < other.len() { (other, one) } else { (one, other) };
-                long.extend(short);
-                long
-            }
+            (Shape::Sum(one), Shape::Sum(other)) => [one, other],
             _ => return Err(Misuse::NotANumber),
         };
-        Ok(Shape::Sum(summands))
+        summands.sort_by_key(Vec::len);
+        let [short, mut long] = summands;
+        long.extend(short);
+        Ok(Shape::Sum(long))
     }
 
     /// Moves the shorter side into the longer, so that no grouping takes quadratic time.
@@ -179,6 +162,10 @@ impl Value {
         }
         Ok(Self { shape, depth })
     }
+}
+
+fn number(number: Linear) -> Result<Shape, Misuse> {
+    checked(number).map(Shape::Number)
 }
 
 fn checked(number: Linear) -> Result<Linear, Misuse> {

@@ -7,8 +7,8 @@ use rustc_hash::FxHashMap;
 
 use crate::Automaton;
 use crate::model::{
-    Claim, ClaimKind, Formula, GlobalRule, Linear, Move, Relation, Resting, Rule, Shared, Syntax,
-    Term,
+    Claim, ClaimKind, Comparison, Formula, GlobalRule, Linear, Relation, Resting, Rule, Shared,
+    Syntax, Term,
 };
 use names::Names;
 pub(crate) use names::is_keyword;
@@ -31,25 +31,22 @@ pub fn source(automaton: &Automaton) -> String {
     let terms: FxHashMap<_, _> = automaton.terms().zip(spelled.by_ref()).collect();
     let name = |term: &Term| terms[term].clone();
     let syntax = Syntax::rust(&name);
-    let statement = |word: &str, it: &Formula| wrap(&format!("{word} {};", syntax.formula(it)));
+    let statement = |word: &str, formula| wrap(&format!("{word} {};", syntax.formula(formula)));
 
     let start = Start::of(automaton);
-    let assumptions = automaton.assumptions().iter().map(|it| statement("assume", it));
+    let assumptions = automaton.assumptions().iter().map(|formula| statement("assume", formula));
     let processes =
         start.processes.map(|count| wrap(&format!("processes {};", syntax.linear(count))));
     let init = start.others.iter().map(|condition| statement("init", condition));
     let rest = (automaton.resting() == Resting::WhenIdle).then(|| wrap("rest when idle;"));
     let fairness = automaton.fairness().iter().map(|condition| statement("fairness", condition));
-    let claims = automaton.claims().iter().zip(claims).map(|(it, name)| claim(&syntax, &name, it));
+    let claims =
+        automaton.claims().iter().zip(claims).map(|(own, name)| claim(&syntax, &name, own));
+    let global_rules = automaton.global_rules().iter().zip(spelled);
     let paragraphs: [String; 5] = [
         declarations(automaton, &syntax, &start).into_iter().chain(init).collect(),
-        automaton.rules().iter().map(|it| rule(&syntax, &mut names, it)).collect(),
-        automaton
-            .global_rules()
-            .iter()
-            .zip(spelled)
-            .map(|(it, name)| global_rule(&syntax, &name, it))
-            .collect(),
+        automaton.rules().iter().map(|local| rule(&syntax, &mut names, local)).collect(),
+        global_rules.map(|(rule, name)| global_rule(&syntax, &name, rule)).collect(),
         rest.into_iter().chain(fairness).collect(),
         claims.collect(),
     ];
@@ -83,24 +80,23 @@ struct Start<'a> {
 
 impl<'a> Start<'a> {
     fn of(automaton: &'a Automaton) -> Self {
-        let everyone: Linear =
-            automaton.locations().filter(|&location| automaton.is_initial(location)).sum();
-        let fixed = |side: &Linear| side.is_fixed();
-        let mut start = Self::default();
+        let (everyone, mut start) = (automaton.parts().starters(), Self::default());
         for condition in automaton.init() {
-            match condition {
-                Formula::Compare(it) if it.relation == Relation::Equal && fixed(&it.right) => {
-                    match it.left.as_term() {
-                        Some(Term::Shared(variable)) if !start.values.contains_key(variable) => {
-                            start.values.insert(*variable, &it.right);
-                        }
-                        _ if start.processes.is_none() && it.left == everyone => {
-                            start.processes = Some(&it.right);
-                        }
-                        _ => start.others.push(condition),
+            if let Formula::Compare(comparison) = condition
+                && let Comparison { left, relation: Relation::Equal, right } = &**comparison
+                && right.is_fixed()
+            {
+                match left.as_term() {
+                    Some(Term::Shared(variable)) if !start.values.contains_key(variable) => {
+                        _ = start.values.insert(*variable, right)
                     }
+                    _ if start.processes.is_none() && *left == everyone => {
+                        start.processes = Some(right)
+                    }
+                    _ => start.others.push(condition),
                 }
-                _ => start.others.push(condition),
+            } else {
+                start.others.push(condition);
             }
         }
         start
@@ -112,19 +108,16 @@ fn title(name: &str) -> String {
     let (first, rest) = name.split_at_checked(1).unwrap_or(("", name));
     // The tests of `TasRuntime` would be a module that hides the crate.
     let hides = name.replace('_', "").eq_ignore_ascii_case("tasruntime");
-    let usable = first.starts_with(|it: char| it.is_ascii_alphabetic()) && !hides;
-    Names::new().take(&if usable {
-        first.to_uppercase() + rest
-    } else {
-        format!("Automaton{name}")
-    })
+    let usable = first.starts_with(|first: char| first.is_ascii_alphabetic()) && !hides;
+    let name = if usable { first.to_uppercase() + rest } else { format!("Automaton{name}") };
+    Names::new().take(&name)
 }
 
 /// The locations, in their order, and the shared variables.
 fn declarations(automaton: &Automaton, syntax: &Syntax, start: &Start) -> Vec<String> {
     let runs = automaton.locations().chunk_by(|&location| automaton.is_initial(location));
     let locations = runs.into_iter().map(|(initial, run)| {
-        let names = run.map(|location| (syntax.name)(&Term::Location(location))).join(", ");
+        let names = run.map(|location| syntax.location(location)).join(", ");
         wrap(&format!("{} {names};", if initial { "initial" } else { "locations" }))
     });
     let mut shared = automaton.shared().map(|variable| {
@@ -159,18 +152,10 @@ fn rule(syntax: &Syntax, names: &mut Names, rule: &Rule) -> String {
 }
 
 fn global_rule(syntax: &Syntax, name: &str, rule: &GlobalRule) -> String {
-    let line = |verb: &str, step: &Move| {
-        let [from, to] = [step.from, step.to].map(|end| (syntax.name)(&Term::Location(end)));
-        format!("{INDENT}    {verb} {from} => {to};\n")
-    };
-    let sends = rule.sends.iter().map(|step| line("send", step));
-    let moves: String =
-        sends.chain(rule.receives.iter().unique().map(|step| line("recv", step))).collect();
+    let moves = syntax.moves(rule).unique().map(|step| format!("{INDENT}    {step};\n")).join("");
     let (head, must) = (syntax.global_head(name, rule), if rule.must { ", must" } else { "" });
-    format!(
-        "{}{INDENT}global {head}{must} {{\n{moves}{INDENT}}}\n",
-        excuse(rule.allows_dead_code())
-    )
+    let excuse = excuse(rule.allows_dead_code());
+    format!("{excuse}{INDENT}global {head}{must} {{\n{moves}{INDENT}}}\n")
 }
 
 /// The attribute of a rule that need not be able to fire.
@@ -179,10 +164,7 @@ fn excuse(allows_dead_code: bool) -> String {
 }
 
 fn claim(syntax: &Syntax, name: &str, claim: &Claim) -> String {
-    let word = match claim.kind {
-        ClaimKind::Property => "property",
-        ClaimKind::Witness => "witness",
-    };
+    let word = if claim.kind == ClaimKind::Witness { "witness" } else { "property" };
     let formula = syntax.formula(&claim.formula);
     wrap(&match claim.formula.is_temporal() {
         true => format!("{word} {name}: {formula};"),

@@ -10,7 +10,7 @@ const RESERVED: &str = "_ abstract as async await become box break const continu
 
 /// Whether Rust needs `r#` before `name`.
 pub(crate) fn is_keyword(name: &str) -> bool {
-    RESERVED.split(' ').any(|it| it == name)
+    RESERVED.split(' ').any(|word| word == name)
 }
 
 /// Hands out identifiers, each of them once.

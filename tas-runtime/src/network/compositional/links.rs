@@ -9,6 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::worklist::{Action, Cause, Interference, Place, Visit, Worklist};
 use crate::local::Variable;
 use crate::network::plan::{Link, Slot};
+use crate::network::process::Move;
 use crate::verdict::Unknown;
 
 /// What is known of one link. A key is the code of a state with all other variables at 0, so
@@ -61,7 +62,7 @@ impl Interference for Links<'_> {
             let table = &mut self.tables[link];
             let watched = table.watched;
             for step in visit.moves.iter().filter(|step| step.changed & watched != 0) {
-                if table.is_new(&visit.digits, step.target) {
+                if table.is_new(visit, step) {
                     table.spread(Action { link, ..visit.action(step) }, work)?;
                 }
             }
@@ -88,15 +89,20 @@ impl Table<'_> {
     }
 
     #[inline]
-    fn is_new(&mut self, before: &[u64], after: u64) -> bool {
-        let mut change = (0, 0);
-        for shared in &self.link.pattern {
-            let variable = &self.variables[1][shared.source];
-            change.0 += before[shared.source] * variable.stride;
-            change.1 += variable.get(after) * variable.stride;
-        }
+    fn is_new(&mut self, visit: &Visit, step: &Move) -> bool {
+        let ports = self
+            .link
+            .pattern
+            .iter()
+            .map(|shared| (shared.source, &self.variables[1][shared.source]));
+        let old: u64 = ports.clone().map(|(index, port)| visit.digits[index] * port.stride).sum();
+        // If the step changes nothing else, the key changes as the code does, which saves divisions.
+        let new = match step.changed & !self.watched {
+            0 => old + step.target - visit.code,
+            _ => ports.map(|(_, port)| port.get(step.target) * port.stride).sum(),
+        };
         // Almost all changes are known, and looking is cheaper than inserting.
-        !self.known.contains(&change) && self.known.insert(change)
+        !self.known.contains(&(old, new)) && self.known.insert((old, new))
     }
 
     /// Applies a new change to the visited states of the target.

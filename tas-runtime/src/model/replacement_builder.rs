@@ -1,14 +1,34 @@
 //! Writing a replacement as what it removes and what it adds.
 
-use crate::{
-    Automaton, Builder, Formula, GlobalRule, GlobalRuleId, Location, ModelError, Removal,
-    Replacement, Rule, RuleId, Shared,
+use tas_model::{
+    Builder, Formula, GlobalRule, GlobalRuleId, Location, ModelError, Removal, Rule, RuleId, Shared,
 };
+
+use super::wrappers::{Automaton, Replacement};
 
 /// Collects what a replacement removes and adds.
 ///
 /// It takes the indices of the original, and those that [`location`](Self::location) returns. In
 /// the abstraction, the kept parts come first, in their old order, and the added ones follow.
+///
+/// ```
+/// use tas_runtime::model::{Automaton, Expression, GlobalKind, GlobalRule, Rule};
+///
+/// let mut b = Automaton::builder("Barrier");
+/// let n = b.parameter("n");
+/// b.processes(n);
+/// let (start, waiting, done) = (b.initial("Start"), b.location("Waiting"), b.location("Done"));
+/// let arrived = b.shared("arrived");
+/// b.rule(Rule::new(start, waiting).increment(arrived));
+/// b.rule(Rule::new(waiting, done).when(arrived.at_least(n)));
+///
+/// let mut step = b.build()?.replace("BarrierStep");
+/// step.remove_location(waiting);
+/// step.remove_shared(arrived);
+/// step.global_rule(GlobalRule::new("pass", GlobalKind::Each, n).send(start, done));
+/// assert_eq!(step.build()?.abstraction().locations().len(), 2);
+/// # Ok::<(), tas_runtime::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct ReplacementBuilder {
     original: Automaton,
@@ -20,7 +40,7 @@ pub struct ReplacementBuilder {
 impl Automaton {
     /// Starts a replacement of parts of this automaton. `name` is that of the abstraction.
     pub fn replace(&self, name: impl Into<String>) -> ReplacementBuilder {
-        let (original, extended) = (self.clone(), self.to_builder(name));
+        let (original, extended) = (self.clone(), (**self).to_builder(name));
         ReplacementBuilder { original, extended, removal: Removal::default() }
     }
 }
@@ -74,6 +94,6 @@ impl ReplacementBuilder {
     /// Every condition that is broken: an initial location is removed, a removed variable is still
     /// in use, an added part mentions a removed one or takes its name, or is not well formed.
     pub fn build(self) -> Result<Replacement, ModelError> {
-        self.removal.replacement(&self.original, self.extended)
+        self.removal.replacement(&self.original, self.extended).map(Replacement::from)
     }
 }
