@@ -33,16 +33,15 @@ impl<'a> Scene<'a> {
         &self.book.definition.roles[role]
     }
 
-    /// The processes that are known to be faulty in `round`.
-    fn faulty(&self, round: u64) -> impl Iterator<Item = Sender> {
-        let known = self.faults.known.iter().filter(move |(_, when)| *when == 0 || *when == round);
-        known.map(|&(sender, _)| sender)
+    fn is_faulty(&self, sender: Sender, round: u64) -> bool {
+        self.faults.known.iter().any(|&(who, when)| who == sender && (when == 0 || when == round))
     }
 
     /// How many senders of `role` an `all_arrived` surely waits for.
     fn awaited(&self, role: usize, round: u64) -> i64 {
         let numbers = self.size.roles[role];
-        let known = self.faulty(round).filter(|&(theirs, _)| theirs == role);
+        let known = self.faults.known.iter();
+        let known = known.filter(|&&(who, when)| who.0 == role && (when == 0 || when == round));
         let faulty = if self.faults.may_be_more { numbers.faults() } else { known.count() };
         numbers.processes.saturating_sub(faulty) as i64
     }
@@ -119,9 +118,7 @@ impl<'a> View<'a> {
     fn is_in(&self, arrival: &Arrival, round: u64, part: Part) -> bool {
         match part {
             Part::Nothing => false,
-            Part::Honest => {
-                arrival.is_delivered && !self.scene.faulty(round).contains(&arrival.sender)
-            }
+            Part::Honest => arrival.is_delivered && !self.scene.is_faulty(arrival.sender, round),
             Part::All => true,
         }
     }
@@ -132,7 +129,7 @@ impl<'a> View<'a> {
         (message.rounds.is_empty() || pattern.has(&self.frame.ranked(message)))
             && (!pattern.is_awaited
                 || self.scene.faults.may_be_more
-                || !self.scene.faulty(round).contains(&arrival.sender))
+                || !self.scene.is_faulty(arrival.sender, round))
     }
 
     fn count(&self, pattern: &Pattern, rank: u64, part: Part) -> i64 {

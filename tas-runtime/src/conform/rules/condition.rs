@@ -1,6 +1,5 @@
 //! Conditions on an inbox.
 
-use std::borrow::Cow;
 use std::rc::Rc;
 
 use crate::logic::Sum;
@@ -80,10 +79,12 @@ impl Literal {
 /// The value of a sum of parameters and their quotients.
 pub(super) fn evaluate(sum: &Sum, parameters: &[i64], quotients: &[(Sum, i64)]) -> i64 {
     let narrow = |wide: i128| wide.clamp(-(1 << 62), 1 << 62) as i64;
-    let mut values = Cow::Borrowed(parameters);
+    if quotients.is_empty() {
+        return narrow(sum.evaluate(parameters));
+    }
+    let mut values = parameters.to_vec();
     for (dividend, divisor) in quotients {
-        let quotient = narrow(dividend.evaluate(&values).div_euclid((*divisor).into()));
-        values.to_mut().push(quotient);
+        values.push(narrow(dividend.evaluate(&values).div_euclid((*divisor).into())));
     }
     narrow(sum.evaluate(&values))
 }
