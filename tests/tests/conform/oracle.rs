@@ -17,7 +17,7 @@ tas! {
 
     /// Its guards close as well as open.
     protocol Scales in Tipped {
-        messages u8 in 0..3;
+        messages u8 in 0..4;
 
         role Judge {
             processes n;
@@ -32,6 +32,11 @@ tas! {
                 done = true;
                 broadcast(2);
             }
+            // Only a sender who counts for two messages at once can enable this.
+            rule accuse if !done && received(0) + received(1) > received(|_| true) && received(2) == 0 {
+                done = true;
+                broadcast(3);
+            }
         }
     }
 }
@@ -43,7 +48,9 @@ fn verdicts(inbox: &[(u8, u8)], n: usize, k: usize) -> Vec<u8> {
     };
     let weighs = count(&[0, 1, 2]) >= k && count(&[0]) > count(&[1]) + count(&[2]);
     let ties = count(&[1]) == count(&[0, 2]) && count(&[2]) < n / 2;
-    weighs.then_some(u8::from(2 * count(&[0]) <= n)).into_iter().chain(ties.then_some(2)).collect()
+    let accuses = count(&[0]) + count(&[1]) > count(&[0, 1, 2]) && count(&[2]) == 0;
+    let sends = [(weighs, u8::from(2 * count(&[0]) <= n)), (ties, 2), (accuses, 3)];
+    sends.into_iter().filter_map(|(is_enabled, message)| is_enabled.then_some(message)).collect()
 }
 
 fn is_explained(result: Result<LogReport, Error>) -> bool {
@@ -80,7 +87,7 @@ proptest! {
         let log: String = inbox.iter().map(|(from, message)| receive(*from, 1, &message.to_string())).collect();
         let monitor = Scales::monitor::<Judge>().parameter(Scales::n, n as u64).parameter(Scales::t, 2).parameter(Scales::k, k as u64);
         let parts = inbox.iter().copied().powerset().collect_vec();
-        for message in 0..3 {
+        for message in 0..4 {
             let expected = parts.iter().any(|part| verdicts(part, n, k).contains(&message));
             prop_assert_eq!(is_explained(monitor.check((log.clone() + &send(1, &message.to_string())).as_bytes())), expected);
         }
