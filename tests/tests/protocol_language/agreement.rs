@@ -2,7 +2,7 @@
 
 use tas_runtime::{Error, tas};
 
-use crate::{Crashes, Third};
+use crate::{Any, Crashes, Third};
 
 tas! {
     /// The rule can fire, but its branch cannot.
@@ -65,4 +65,43 @@ tas! {
 #[test]
 fn an_empty_agreement_has_no_condition() {
     assert!(matches!(Undecided::agreement().when(), Err(Error::Vacuous(_))));
+}
+
+tas! {
+    /// Nobody has a value before the second round, and nobody ever has the value `false`.
+    protocol Late in Any {
+        messages bool;
+        rounds;
+
+        role Dawdler {
+            processes n;
+            state waited: bool = false;
+            state value: Option<bool> = None;
+
+            rule wait if !waited { waited = true; next_round(); }
+            rule pick if waited { value = Some(true); }
+        }
+
+        property each_case_has_a_value for v in [1, 2]: always(agree(|p: Dawdler| p.value.map(|_| v)));
+        #[should_panic = "for v = false"]
+        property one_case_has_none for v in [true, false]:
+            always(agree(|p: Dawdler| p.value.filter(|&value| value == v)));
+    }
+
+    protocol Lopsided in Any {
+        messages bool;
+
+        role Optimist {
+            processes n;
+            state value: Option<bool> = None;
+
+            rule pick { value = Some(true); }
+        }
+
+        #[should_panic = "for v = false"]
+        property one_case_has_none for v in [true, false]:
+            always(agree(|p: Optimist| p.value.filter(|&value| value == v)));
+        property a_case_may_exclude_itself for v in [true, false]:
+            always(v => agree(|p: Optimist| p.value.filter(|&value| value == v)));
+    }
 }

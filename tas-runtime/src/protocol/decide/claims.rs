@@ -1,5 +1,6 @@
 //! The verdicts on the claims of a protocol, and its automaton.
 
+use std::convert::Infallible;
 use std::fmt;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -13,7 +14,7 @@ use crate::limits::Budget;
 use crate::local::guarded;
 use crate::model::{Automaton, ClaimKind};
 use crate::protocol::error::ProtocolError;
-use crate::protocol::language::{Atom, ClaimDefinition, Definition, Scope, Temporal};
+use crate::protocol::language::{Agreement, Atom, ClaimDefinition, Definition, Scope, Temporal};
 use crate::protocol::lower::{Graph, Request, View, Wanted, identifier};
 use crate::protocol::run::Trace;
 use crate::protocol::tuning::MOST_UNSPLIT;
@@ -92,8 +93,7 @@ pub(super) fn refuse_empty_proof(
     while let Some(alike) = each.iter_mut().map(Iterator::next).collect::<Option<Vec<_>>>() {
         let mut is_reached = false;
         for ((case, _), trigger) in cases.iter().zip(&alike) {
-            let reached = checker.unrolled(1)?.compile(&trigger.reached)?;
-            if cases.len() > 1 && reached.is_some_and(|reached| reached.at_rest().is(false)) {
+            if cases.len() > 1 && is_plainly_false(checker, &trigger.reached)? {
                 continue;
             }
             is_reached = true;
@@ -107,6 +107,12 @@ pub(super) fn refuse_empty_proof(
         }
     }
     Ok(())
+}
+
+/// Whether a formula is false whatever the processes do.
+fn is_plainly_false(checker: &mut Checker<'_>, formula: &Formula) -> Result<bool, Stop> {
+    let Ok(open) = formula.try_map(&mut |atom| Ok::<_, Infallible>(atom.reading(Agreement::Open)));
+    Ok(checker.unrolled(1)?.compile(&open)?.is_some_and(|open| open.at_rest().is(false)))
 }
 
 /// A witness needs a run for each of its cases. That of the first is shown.

@@ -3,7 +3,7 @@
 use itertools::Itertools;
 
 use crate::protocol::error::{ProtocolError, Unsortable};
-use crate::protocol::language::{Atom, Temporal};
+use crate::protocol::language::{Agreement, Atom, Temporal};
 use crate::protocol::lower::Wanted;
 use crate::protocol::tuning::MOST_GOALS;
 
@@ -93,7 +93,7 @@ pub(super) fn triggers(formula: &Formula) -> Vec<Trigger> {
     match formula {
         Temporal::Atom(text, atom) if atom.is_agreement => vec![Trigger {
             complaint: format!("in no run does a process have a `Some` for `{text}`"),
-            reached: Temporal::Atom(text, atom.has_value()),
+            reached: Temporal::Atom(text, atom.reading(Agreement::SomeValue)),
         }],
         Temporal::Atom(..) | Temporal::Not(_) => Vec::new(),
         Temporal::All(parts) | Temporal::Any(parts) => parts.iter().flat_map(triggers).collect(),

@@ -38,14 +38,26 @@ pub struct Atom {
 }
 
 impl Atom {
-    /// For an agreement, the condition that some process has a value to agree on.
-    pub(crate) fn has_value(&self) -> Self {
-        let agreement = Rc::clone(&self.code);
-        Self {
-            is_agreement: false,
-            code: Rc::new(move |scope| agreement(&Scope { asks_for_value: true, ..*scope })),
-        }
+    /// The same condition, with each `agree` in it read in another way. An outer reading wins.
+    pub(crate) fn reading(&self, agreement: Agreement) -> Self {
+        let code = Rc::clone(&self.code);
+        let code = move |scope: &Scope<'_>| match scope.agreement {
+            Agreement::AtMostOneValue => code(&Scope { agreement, ..*scope }),
+            _ => code(scope),
+        };
+        Self { is_agreement: false, code: Rc::new(code) }
     }
+}
+
+/// What `agree` tells.
+#[derive(Clone, Copy)]
+pub(crate) enum Agreement {
+    /// What the user means by it.
+    AtMostOneValue,
+    /// Whether some process has a value to agree on.
+    SomeValue,
+    /// Something that depends on the run, even if the states so far have too few values to differ.
+    Open,
 }
 
 impl<A> Temporal<A> {
@@ -117,8 +129,7 @@ pub struct Scope<'a> {
     pub(crate) measure: &'a dyn Fn(usize, Measure) -> Sum,
     /// Set once a predicate depends on how two rounds of one class compare.
     pub(crate) doubt: &'a Cell<bool>,
-    /// Makes `agree` tell whether there is any value, in place of whether there is at most one.
-    pub(crate) asks_for_value: bool,
+    pub(crate) agreement: Agreement,
 }
 
 impl Scope<'_> {
@@ -186,7 +197,11 @@ impl Scope<'_> {
             counts.push(self.measure(R::INDEX, Measure::Processes(alike)));
         }
         let mut held = counts.into_iter().filter(|&count| count > 0);
-        if self.asks_for_value { held.next().is_some() } else { held.nth(1).is_none() }
+        match self.agreement {
+            Agreement::AtMostOneValue => held.nth(1).is_none(),
+            Agreement::SomeValue => held.next().is_some(),
+            Agreement::Open => self.measure(R::INDEX, Measure::Processes(Set::new())) > 0,
+        }
     }
 
     /// `sent(pattern from role)`

@@ -14,7 +14,7 @@ pub mod words;
 pub use count::{Count, Factor};
 pub use definition::{ClaimDefinition, Definition, RoleDefinition};
 pub(crate) use definition::{Field, words_in};
-pub(crate) use formula::Measure;
+pub(crate) use formula::{Agreement, Measure};
 pub use formula::{Atom, Scope, Temporal};
 pub use role::Role;
 pub(crate) use role::decode;

@@ -11,7 +11,7 @@ use super::view::Wanted;
 use super::vocabulary::{Cube, Test, Vocabulary};
 use crate::logic::Prop;
 use crate::protocol::error::ProtocolError;
-use crate::protocol::language::{Atom, Measure, Scope, Temporal};
+use crate::protocol::language::{Agreement, Atom, Measure, Scope, Temporal};
 use crate::verdict::Stop;
 
 /// The quantity that stands for a measure of `role`.
@@ -37,7 +37,12 @@ impl Graph<'_> {
         let states = states.iter().map(|states| states.iter().cloned().collect());
         let roles = &definition.roles.iter().map(|role| &role.program).zip(states).collect_vec();
         let measure = &|role, measure| explorer.number(|words| quantity(role, measure, words));
-        let scope = Scope { roles, measure, doubt: &Cell::new(false), asks_for_value: false };
+        let scope = Scope {
+            roles,
+            measure,
+            doubt: &Cell::new(false),
+            agreement: Agreement::AtMostOneValue,
+        };
         let compiled = formula.try_map(&mut |atom| -> Result<Prop, Stop> {
             let paths = explorer
                 .paths(vocabulary, || Ok((atom.code)(&scope)))?
