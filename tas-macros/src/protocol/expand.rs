@@ -91,11 +91,10 @@ fn members(item: &Item, protocol: &Protocol<'_>) -> TokenStream {
     for (index, (Claim { name, keyword, attributes, .. }, _)) in protocol.claims.iter().enumerate()
     {
         let kind = if *keyword == "witness" { quote!(Witness) } else { quote!(Property) };
-        let passed =
-            attributes.passed(|attribute| matches!(attribute, "doc" | "cfg" | "deprecated"));
-        let (doc, timeout) = (format!("A {keyword}."), timeout(Some(attributes), &item.attributes));
-        let doc = (!attributes.has("doc")).then(|| quote!(#[doc = #doc]));
-        let member = quote!(#doc #(#passed)* pub fn #name() -> ::tas_runtime::protocol::#kind<Self> { ::tas_runtime::protocol::#kind::new(#index) #timeout });
+        let is_passed = |attribute: &str| matches!(attribute, "doc" | "cfg" | "deprecated");
+        let doc = attributes.documented(&format!("A {keyword}."), is_passed);
+        let timeout = timeout(Some(attributes), &item.attributes);
+        let member = quote!(#doc pub fn #name() -> ::tas_runtime::protocol::#kind<Self> { ::tas_runtime::protocol::#kind::new(#index) #timeout });
         add(&text(name), member);
     }
     // The signature and the body follow the name.
@@ -151,32 +150,25 @@ fn members(item: &Item, protocol: &Protocol<'_>) -> TokenStream {
 }
 
 fn tests<'a>(item: &Item, protocol: &'a Protocol<'_>) -> Vec<Test<'a>> {
-    let of = &protocol.words.protocol;
-    let test = |name: Ident, attributes, expect: TokenStream| Test {
-        subject: format!("{}::{}", item.name, text(&name)),
-        claim: quote!(#of::#name()),
+    let (of, runtime) = (&protocol.words.protocol, runtime());
+    let question = |name: &str, claim, expect: TokenStream| Test {
+        name: Ident::new(name, of.span()),
+        attributes: Vec::new(),
+        subject: format!("{}::{name}", item.name),
+        claim,
         expect: quote!(::tas_runtime::__private::Expect::#expect),
-        name,
-        attributes,
     };
-    let mut tests = Vec::new();
-    if item.has_thresholds() {
-        let (runtime, timeout) = (runtime(), timeout(None, &item.attributes));
+    let mut tests = if item.has_thresholds() {
+        let timeout = timeout(None, &item.attributes);
         let claim = quote!(#runtime::HasSolution::<#of>::new(0) #timeout);
-        tests.push(Test {
-            claim,
-            ..test(Ident::new("has_solution", of.span()), vec![], quote!(Holds))
-        });
-    }
-    for (Claim { name, attributes, .. }, _) in
-        protocol.claims.iter().filter(|_| !item.has_thresholds())
-    {
-        let passed = attributes.passed(|attribute| !matches!(attribute, "doc" | "deprecated"));
-        let expect = if attributes.has("violated") { quote!(Violated) } else { quote!(Holds) };
-        tests.push(test(name.clone(), passed, expect));
-    }
+        vec![question("has_solution", claim, quote!(Holds))]
+    } else {
+        let claims = protocol.claims.iter().map(|(claim, _)| claim);
+        claims.map(|claim| Test::of_claim(of, &claim.name, &claim.attributes, false)).collect()
+    };
     if !item.attributes.allows_dead_code() {
-        tests.push(test(Ident::new("every_rule_can_fire", of.span()), vec![], quote!(NotViolated)));
+        let claim = quote!(#of::every_rule_can_fire());
+        tests.push(question("every_rule_can_fire", claim, quote!(NotViolated)));
     }
     tests
 }

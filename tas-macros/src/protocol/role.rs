@@ -141,10 +141,10 @@ impl Role {
         let body = if complete { self.definition(outer) } else { quote!(::core::unreachable!()) };
         let definition = quote!(fn __definition() -> #runtime::RoleDefinition { #body });
         let structure = translate::structure(&self.header, &self.program, &definition);
-        let cfg = self.header.attributes.passed(|attribute| attribute == "cfg");
+        let cfg = self.header.attributes.cfg();
         quote! {
             #structure
-            #(#cfg)*
+            #cfg
             impl ::tas_runtime::protocol::Role for #name {
                 type Protocol = #protocol;
                 const INDEX: usize = #index;
