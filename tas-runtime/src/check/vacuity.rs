@@ -8,11 +8,12 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use crate::engine::Prepared;
+use crate::engine::{Outcome, Prepared, Want};
 use crate::limits::Budget;
 use crate::logic::Prop;
 use crate::model::{Expression, Formula, Parameter};
 use crate::solver::Solver;
+use crate::trace::{Ending, Trace};
 use crate::verdict::{Error, Stop, Unknown};
 
 /// Generated premises run to hundreds of kilobytes. A message quotes this many characters.
@@ -23,6 +24,8 @@ const LONGEST_QUOTE: usize = 400;
 pub(super) struct Vacuity {
     /// The formulas that some run was seen to satisfy.
     satisfiable: Mutex<FxHashSet<Formula>>,
+    /// The latest such run. It often meets further triggers on its way.
+    latest: Mutex<Option<Trace>>,
     /// The parameters that the assumptions let be positive.
     positive: Mutex<Option<Vec<Parameter>>>,
 }
@@ -136,6 +139,10 @@ impl Vacuity {
         }
         let mut occasions = Vec::new();
         Occasion::default().collect(property, &mut occasions);
+        // The run to the last trigger is the most likely to pass the others.
+        if let [_, .., last] = occasions.as_slice() {
+            exists(following(&last.path), is_fair && last.is_liveness)?;
+        }
         for Occasion { path, is_liveness } in occasions {
             let fair = is_fair && is_liveness;
             let premises = path.iter().take_while(|condition| condition.is_some()).count();
@@ -226,9 +233,21 @@ impl Vacuity {
         {
             return Ok(true);
         }
-        let satisfiable = match formula.is_temporal() {
-            true => prepared.has_run(&formula, bound, budget).map_err(in_vacuity_check)?,
-            false => prepared.can_start(&formula, budget)?,
+        let meets = |run: &Trace| {
+            let is_whole = || run.ending() != Ending::Open && run.can_end_so(&formula);
+            run.satisfies(&formula) && (formula.has_finite_proof(true) || is_whole())
+        };
+        let satisfiable = if !formula.is_temporal() {
+            prepared.can_start(&formula, budget)?
+        } else if bound.is_none() && lock(&self.latest).as_ref().is_some_and(meets) {
+            true
+        } else if let Outcome::Run(run) =
+            prepared.find(&formula, Want::Any, bound, budget).map_err(in_vacuity_check)?
+        {
+            *lock(&self.latest) = Some(run);
+            true
+        } else {
+            false
         };
         if satisfiable {
             lock(&self.satisfiable).insert(formula);

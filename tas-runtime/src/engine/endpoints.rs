@@ -4,26 +4,36 @@
 //! abstractions are about the set of all points, so they need more than one run.
 
 use itertools::Itertools;
+use rustc_hash::FxHashSet;
 
 use super::Prepared;
 use super::lazy::{Encoding, Precision, state_in};
 use crate::limits::Budget;
 use crate::logic::{Constraints, Prop, Region, Sum};
-use crate::model::{Expression, Formula, Term};
+use crate::model::{Expression, Formula, GlobalRuleId, RuleId, Term};
 use crate::solver::Solver;
 use crate::system::{Query, Run, Space, System, Temporal};
 use crate::tuning::Tuning;
 use crate::verdict::Unknown;
 
+/// Some rules of an automaton.
+#[derive(Default, PartialEq, Eq)]
+pub(crate) struct Rules {
+    pub local: FxHashSet<RuleId>,
+    pub global: FxHashSet<GlobalRuleId>,
+}
+
 /// An automaton, seen through the coordinates of a point.
 pub(crate) struct Endpoints<'a> {
     pub prepared: &'a Prepared,
-    system: System,
+    pub(super) system: System,
     query: Query,
     /// What the last configuration satisfies.
-    settled: Formula,
+    pub(super) settled: Formula,
     /// The term of each coordinate, and whether it is read at the end of the run.
-    coordinates: Vec<(Term, bool)>,
+    pub(super) coordinates: Vec<(Term, bool)>,
+    /// If present, only the runs that take one of these rules count.
+    pub needed: Option<Rules>,
 }
 
 impl<'a> Endpoints<'a> {
@@ -46,7 +56,7 @@ impl<'a> Endpoints<'a> {
             .sliced(&query)
             .without_shortcuts(&prepared.facts, &query, Tuning::USUAL.reduction_effort)
             .merged();
-        Ok(Self { prepared, system, query, settled, coordinates })
+        Ok(Self { prepared, system, query, settled, coordinates, needed: None })
     }
 
     /// Encodes the runs to a settled end with at most `steps` global steps, and their points.
@@ -69,6 +79,9 @@ impl<'a> Endpoints<'a> {
         let mut space = self.system.space.clone();
         let settled = space.prop(&self.settled).substitute(encoding.end());
         encoding.constraints.require(settled);
+        if let Some(Rules { local, global }) = &self.needed {
+            encoding.require_one_of(local, global);
+        }
         let point = self.coordinates.iter().map(|(term, at_end)| {
             let frame = if *at_end { encoding.end() } else { encoding.first() };
             frame[space.var(term).index()].clone()

@@ -4,6 +4,7 @@
 //! the others. Both use [`search`] on single instances. [`Prepared::find`] picks the engine.
 
 mod endpoints;
+mod enumeration;
 mod lazy;
 mod nonmonotone;
 mod outcome;
@@ -11,6 +12,7 @@ mod prepared;
 mod replay;
 mod search;
 
-pub(crate) use self::endpoints::{Endpoints, Realised};
+pub(crate) use self::endpoints::{Endpoints, Realised, Rules};
+pub(crate) use self::enumeration::{Enumerated, Enumeration};
 pub(crate) use self::outcome::{Outcome, Want};
 pub(crate) use self::prepared::Prepared;

@@ -166,7 +166,8 @@ impl Prepared {
         if query.forever.is_none() {
             direct = direct.without_commitments(&self.facts, &query.goal, effort);
         }
-        let system = &direct.without_shortcuts(&self.facts, query, effort).merged();
+        let system = direct.without_shortcuts(&self.facts, query, effort).merged();
+        let system = &system.with_small_stages(budget.tuning);
         let most = bound.map_or(usize::MAX, |bound| bound as usize + 1);
         let phases = system.phases().take(most).collect_vec();
         let lazy = Lazy::new(system, &direct, &self.facts, &phases, query, budget);

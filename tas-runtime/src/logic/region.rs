@@ -4,6 +4,8 @@
 //! which an integer lies between them. So each point of the region extends to a solution, whatever
 //! the choices. They are guided by the given solution, which stays inside.
 
+use std::borrow::Cow;
+
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
@@ -83,6 +85,17 @@ impl Region {
         let is_plain =
             move |sum: &&Sum| sum.terms().iter().all(|term| term.0.index() < coordinates);
         self.literals.iter().filter(is_plain)
+    }
+
+    /// Whether it has `point`.
+    pub fn has(&self, point: &[i64]) -> bool {
+        let mut values = Cow::Borrowed(point);
+        for &(quotient, dividend, divisor) in &self.quotients {
+            let value = values[dividend.index()] / divisor;
+            values.to_mut().resize(quotient.index(), 0);
+            values.to_mut().push(value);
+        }
+        self.literals.iter().all(|literal| literal.evaluate(&values) >= 0)
     }
 
     /// That the point with these `coordinates` is in the region. Defines quotients in `constraints`.
@@ -294,17 +307,9 @@ mod tests {
                 constraints.require(if slack == 2 { sum.equals(value) } else { sum.at_least(value - slack) });
             }
             let region = Region::around(&solution, &constraints, &[Var::new(0).into(), Var::new(1).into()]);
-            let inside = |point: &[i64]| {
-                let mut values = point.to_vec();
-                for &(quotient, dividend, divisor) in &region.quotients {
-                    values.resize(quotient.index(), 0);
-                    values.push(values[dividend.index()] / divisor);
-                }
-                region.literals.iter().all(|literal| literal.evaluate(&values) >= 0)
-            };
-            prop_assert!(inside(&solution[..2]));
+            prop_assert!(region.has(&solution[..2]));
             let all = Prop::all(constraints.list);
-            for point in points(2, RANGE + 2).filter(|it| inside(it)) {
+            for point in points(2, RANGE + 2).filter(|point| region.has(point)) {
                 prop_assert!(points(2, RANGE).any(|rest| all.holds(&[point.clone(), rest].concat())));
             }
         }

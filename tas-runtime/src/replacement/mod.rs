@@ -13,6 +13,7 @@ mod link;
 mod local;
 mod memo;
 mod pairing;
+mod regions;
 mod split;
 mod stepwise;
 mod transfer;

@@ -33,6 +33,10 @@ pub(super) enum Piece {
 }
 
 impl Piece {
+    pub fn global(rule: &GlobalRule) -> Self {
+        Self::Global(GlobalRule { name: String::new(), must: false, ..rule.clone() })
+    }
+
     pub fn moves(&self) -> Vec<Move> {
         match self {
             Self::Local(it) => vec![Move { from: it.from, to: it.to }],
@@ -85,13 +89,8 @@ impl Half {
         let local = automaton.rules().iter().filter(|rule| !rule.is_idle()).map(|rule| {
             Piece::Local(Rule { name: String::new(), must: None, ..rule.substitute(&image) })
         });
-        let global = automaton.global_rules().iter().map(|rule| {
-            Piece::Global(GlobalRule {
-                name: String::new(),
-                must: false,
-                ..rule.substitute(&image)
-            })
-        });
+        let global =
+            automaton.global_rules().iter().map(|rule| Piece::global(&rule.substitute(&image)));
         let initial = automaton.locations().filter(|&location| automaton.is_initial(location));
         Self {
             pieces: local.chain(global).collect(),

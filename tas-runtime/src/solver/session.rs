@@ -25,9 +25,9 @@ impl Session {
     pub fn open(variant: u32) -> Self {
         let spare = if variant == 0 { SPARE.with_borrow_mut(Vec::pop) } else { None };
         let (z3, timeout) = spare.unwrap_or_else(|| {
-            let z3 = ignoring_ctrl_c(z3::Solver::new_for_logic("QF_LIA").unwrap_or_default());
-            // Z3 would tune itself to the empty problem that it sees first.
-            set(&z3, |params| params.set_bool("smt.auto_config", false));
+            // Z3 builds a tactic for the logic, which an incremental solver never runs. That of
+            // plain `QF_LIA` takes longer to build than most files take to check.
+            let z3 = ignoring_ctrl_c(z3::Solver::new_for_logic("QF_AUFLIA").unwrap_or_default());
             // There is no other theory to tell about equalities.
             set(&z3, |params| params.set_bool("smt.arith.propagate_eqs", false));
             if variant > 0 {

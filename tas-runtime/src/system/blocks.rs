@@ -5,6 +5,7 @@
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
+use std::sync::Arc;
 
 use itertools::Itertools;
 use petgraph::Direction::Incoming;
@@ -12,17 +13,18 @@ use petgraph::algo::condensation;
 use petgraph::graph::DiGraph;
 use rustc_hash::FxHashMap;
 
-use super::{Broadcast, System, Transition};
-use crate::logic::Var;
+use super::{Broadcast, FarReaching, System, Transition};
+use crate::logic::{Prop, Sum, Var};
 use crate::model::{GlobalRuleId, RuleId};
 use crate::tuning::Tuning;
 
 /// The rules of a system, in blocks that processes pass through in order.
 #[derive(Debug)]
 pub(crate) struct Blocks {
-    local: FxHashMap<RuleId, usize>,
+    local: FxHashMap<(RuleId, Arc<Prop>), usize>,
     global: FxHashMap<GlobalRuleId, usize>,
     pub count: usize,
+    pub far: FarReaching,
 }
 
 impl Blocks {
@@ -48,16 +50,29 @@ impl Blocks {
             (system.edges().counts_by(|edge| edge.0), system.edges().counts_by(|edge| edge.1));
         // Each rule with its place and the variables that it uses. A rule out of a location with
         // very many, such as the start of parallel instances, belongs with its target.
-        let local = system.transitions.iter().map(|rule| {
+        let places = system.transitions.iter().map(|rule| {
             let fans_out = leaving[&rule.from] > tuning.block_rules.max(entering[&rule.to]);
-            let read = rule
-                .guard
-                .literals()
-                .into_iter()
-                .flat_map(|literal| literal.terms())
-                .map(|term| term.0);
-            let used = rule.touched().chain(read.filter(|&var| space.is_shared(var)));
-            (order[if fans_out { rule.to } else { rule.from }.index()], used.collect_vec())
+            (order[if fans_out { rule.to } else { rule.from }.index()], rule)
+        });
+        let (mut places, local): (Vec<_>, Vec<_>) = places.unzip();
+        let in_order =
+            (0..local.len()).sorted_by_key(|&index| places[index]).map(|index| local[index]);
+        // Steps are only sorted between two global steps.
+        let far = match system.broadcasts.is_empty() {
+            true => FarReaching::new(space, &in_order.collect_vec(), tuning),
+            false => FarReaching::default(),
+        };
+        // A cut through a stage would have to carry the values of all its segments.
+        let cycles = far.components(space, &local).into_iter().zip(0..);
+        let cycles =
+            cycles.filter_map(|((_, cycle), index)| Some((cycle?, index))).into_group_map();
+        for stage in cycles.into_values().filter(|stage| stage.len() <= tuning.small_stage) {
+            let last = stage.iter().map(|&index| places[index]).max().unwrap_or(0);
+            stage.into_iter().for_each(|index| places[index] = last);
+        }
+        let local = places.into_iter().zip(local).map(|(place, rule)| {
+            let read = rule.guard.literals().into_iter().flat_map(Sum::terms).map(|term| term.0);
+            (place, rule.touched().chain(read.filter(|&var| space.is_shared(var))).collect_vec())
         });
         let global = system.broadcasts.iter().map(|rule| {
             let place = rule.sends().map(|edge| order[edge.from.index()]).max().unwrap_or(0);
@@ -94,18 +109,23 @@ impl Blocks {
             }
         }
         let mut blocks = blocks.into_iter();
-        let local = system.transitions.iter().map(|rule| rule.origin).zip(&mut blocks).collect();
+        let local = system.transitions.iter().map(key).zip(&mut blocks).collect();
         let global = system.broadcasts.iter().map(|rule| rule.origin).zip(blocks).collect();
-        Self { local, global, count }
+        Self { local, global, count, far }
     }
 
     pub fn of(&self, rule: &Transition) -> usize {
-        self.local[&rule.origin]
+        self.local[&key(rule)]
     }
 
     pub fn of_global(&self, rule: &Broadcast) -> usize {
         self.global[&rule.origin]
     }
+}
+
+/// What tells a transition from the others.
+fn key(rule: &Transition) -> (RuleId, Arc<Prop>) {
+    (rule.origin, Arc::clone(&rule.guard))
 }
 
 /// A number for each location, in an order that no rule goes against. Where there is a choice, the

@@ -113,6 +113,11 @@ impl Facts {
         self.known.get(location.index()).unwrap_or(&NONE)
     }
 
+    /// The literals that it knows anything about.
+    pub fn literals(&self) -> impl Iterator<Item = &Sum> {
+        self.literals.iter()
+    }
+
     /// The literals that hold whenever `location` is occupied.
     pub fn lasting_at(&self, location: Var) -> impl Iterator<Item = &Sum> {
         self.known_at(location).numbers().map(|number| &self.literals[number])

@@ -28,6 +28,19 @@ impl Flow {
     }
 }
 
+/// The strongly connected components, each with the length of the longest path to it.
+pub(super) fn leveled_components(graph: &DiGraph<(), ()>) -> Vec<(usize, Vec<NodeIndex>)> {
+    let mut levels = vec![0; graph.node_count()];
+    let components = kosaraju_scc(graph).into_iter().rev().map(|component| {
+        let level = component.iter().map(|node| levels[node.index()]).max().unwrap_or(0);
+        for next in component.iter().flat_map(|&node| graph.neighbors(node)) {
+            levels[next.index()] = levels[next.index()].max(level + 1);
+        }
+        (level, component)
+    });
+    components.collect()
+}
+
 fn node(var: Var) -> NodeIndex {
     NodeIndex::new(var.index())
 }
@@ -54,18 +67,11 @@ impl System {
 
     pub fn ranks(&self) -> Ranks {
         // By distance from the start and then by index, so that runs depend on the model alone.
-        let Flow(graph) = self.flow();
-        let (mut levels, mut components) = (vec![0; graph.node_count()], Vec::new());
-        for component in kosaraju_scc(&graph).into_iter().rev() {
-            let level = component.iter().map(|it| levels[it.index()]).max().unwrap_or(0);
-            for next in component.iter().flat_map(|&it| graph.neighbors(it)) {
-                levels[next.index()] = levels[next.index()].max(level + 1);
-            }
-            components.push((level, component.iter().min().copied(), component));
-        }
-        components.sort_unstable();
-        let mut ranks = levels;
-        for (rank, (.., component)) in components.iter().enumerate() {
+        let mut components = leveled_components(&self.flow().0);
+        components
+            .sort_by_cached_key(|(level, component)| (*level, component.iter().min().copied()));
+        let mut ranks = vec![0; self.space.size()];
+        for (rank, (_, component)) in components.iter().enumerate() {
             component.iter().for_each(|node| ranks[node.index()] = rank);
         }
         Ranks(ranks)

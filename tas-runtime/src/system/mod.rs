@@ -25,5 +25,5 @@ pub(crate) use self::phases::Phase;
 pub(crate) use self::query::{Forever, Query};
 pub(crate) use self::run::{Run, State};
 pub(crate) use self::space::{Direction, Space};
-pub(crate) use self::stages::stages;
+pub(crate) use self::stages::FarReaching;
 pub(crate) use self::temporal::Temporal;

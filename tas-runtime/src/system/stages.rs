@@ -8,61 +8,162 @@
 //!
 //! Rules that draw on a budget, as in `if crashes < f { crashes += 1 }`, do not harm each other:
 //! if all take the same amount and two can fire in one order, they can in the other.
+//!
+//! One variable can tie all rounds into one stage, as when each round may adopt a value that was
+//! decided in any other. Such a variable is *far-reaching*. The literals that mention it are
+//! *frozen*: they count as constants while steps are sorted, and so draw no edges.
 
 use itertools::Itertools;
-use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::{Direction, Space, Transition};
-use crate::logic::{Sum, Var};
+use super::graph::leveled_components;
+use super::{Direction, Space, System, Transition};
+use crate::logic::{Prop, Sum, Var};
+use crate::tuning::Tuning;
 
-/// The stages of `rules`, in order. Independent rules that are a stage each are taken together.
-pub(crate) fn stages<'a>(space: &Space, rules: &[&'a Transition]) -> Vec<Vec<&'a Transition>> {
-    let writers =
-        rules.iter().flat_map(|&rule| rule.updates.iter().map(move |update| (update.0, rule)));
-    let writers = writers.into_group_map();
-    let mut budgets = FxHashMap::<&Sum, bool>::default();
-    let is_budget = |literal: &Sum| {
-        let movers = literal.terms().iter().filter_map(|term| writers.get(&term.0)).flatten();
-        movers.clone().all(|rule| rule.guard.demands().contains(literal))
-            && movers.map(|rule| rule.effect_on(literal)).all_equal()
-    };
-    // To keep the graph linear, edges pass through two further nodes for each variable.
-    let mut graph = DiGraph::<(), (), usize>::default();
-    rules.iter().for_each(|_| _ = graph.add_node(()));
-    let (mut hubs, mut edges) = (FxHashMap::<(Var, bool), NodeIndex<usize>>::default(), Vec::new());
-    let mut hub = |var, helps| *hubs.entry((var, helps)).or_insert_with(|| graph.add_node(()));
-    for (index, rule) in rules.iter().enumerate() {
-        let node = NodeIndex::new(index);
-        edges.extend([(hub(rule.from, true), node), (node, hub(rule.to, true))]);
-        for &(var, _) in rule.updates.iter() {
-            edges.extend([(node, hub(var, true)), (hub(var, false), node)]);
-        }
-        for literal in rule.guard.literals() {
-            let read =
-                literal.terms().iter().map(|term| term.0).filter(|&var| space.is_shared(var));
-            if space.direction(literal) != Direction::Falling {
-                edges.extend(read.map(|var| (hub(var, true), node)));
-            } else if rule.effect_on(literal) == 0
-                || !*budgets.entry(literal).or_insert_with(|| is_budget(literal))
-            {
-                edges.extend(read.map(|var| (node, hub(var, false))));
+/// To keep the graph linear, edges pass through two further nodes for each variable: `true` for
+/// those that say "helps", and `false` for those that say "is harmed by".
+type Hub = (Var, bool);
+
+/// The far-reaching variables of a system.
+#[derive(Debug, Default)]
+pub(crate) struct FarReaching(FxHashSet<Var>);
+
+impl System {
+    /// Gives each case of a guard `a || b` a rule of its own, if that breaks up a large stage. It
+    /// does when `a` looks back at one round and `b` ahead to the next, as in a rule that skips a round.
+    pub fn with_small_stages(mut self, tuning: &Tuning) -> Self {
+        let largest = |rules: &[Transition]| {
+            let components =
+                FarReaching::default().components(&self.space, &rules.iter().collect_vec());
+            components.into_iter().filter_map(|(_, cycle)| cycle).counts().into_values().max()
+        };
+        let has_cases = |rule: &Transition| matches!(*rule.guard, Prop::Any(_));
+        if self.transitions.len() > 2 * tuning.block_rules
+            && self.transitions.iter().any(has_cases)
+            && let Some(size) =
+                largest(&self.transitions).filter(|&size| size > 2 * tuning.block_rules)
+        {
+            let cases = self.transitions.iter().flat_map(|rule| match &*rule.guard {
+                Prop::Any(cases) => cases
+                    .iter()
+                    .map(|case| Transition { guard: case.clone().into(), ..rule.clone() })
+                    .collect(),
+                _ => vec![rule.clone()],
+            });
+            let cases = cases.collect_vec();
+            if largest(&cases).unwrap_or(0) * tuning.far_factor < size {
+                self.transitions = cases;
             }
         }
+        self
     }
-    graph.extend_with_edges(edges);
-    let (mut levels, mut stages) = (vec![0; graph.node_count()], Vec::new());
-    for component in kosaraju_scc(&graph).into_iter().rev() {
-        let level = component.iter().map(|node| levels[node.index()]).max().unwrap_or(0);
-        for next in component.iter().flat_map(|&node| graph.neighbors(node)) {
-            levels[next.index()] = levels[next.index()].max(level + 1);
+}
+
+impl FarReaching {
+    /// The few variables whose edges lead much further back among `rules` than those of all others.
+    pub(super) fn new(space: &Space, rules: &[&Transition], tuning: &Tuning) -> Self {
+        // For each hub, the last rule with an edge into it, and the first with an edge from it.
+        let (mut last, mut first) = (FxHashMap::default(), FxHashMap::default());
+        for (index, hub, into_hub) in Self::default().edges(space, rules) {
+            match into_hub {
+                true => _ = last.insert(hub, index),
+                false => _ = first.entry(hub).or_insert(index),
+            }
         }
-        let own = component.iter().map(|node| node.index()).filter(|&index| index < rules.len());
-        let cycle = own.clone().min().filter(|_| component.len() > 1);
-        stages.extend(own.map(|index| ((level, cycle), index)));
+        let reach = last.into_iter().filter(|((var, _), _)| space.is_shared(*var));
+        let reach =
+            reach.filter_map(|(hub, last)| Some((hub.0, last.checked_sub(*first.get(&hub)?)?)));
+        let reach = reach.into_grouping_map().max().into_iter().map(|(var, reach)| (reach, var));
+        let reach = reach.sorted_unstable().rev().collect_vec();
+        let stands_out = |&count: &usize| {
+            let next = reach.get(count).map_or(0, |next| next.0);
+            reach[count - 1].0 > (2 * tuning.block_rules).max(tuning.far_factor * next)
+        };
+        let count = (1..=reach.len().min(tuning.cut_width)).rfind(stands_out).unwrap_or(0);
+        Self(reach[..count].iter().map(|&(_, var)| var).collect())
     }
-    stages.sort_unstable();
-    let stages = stages.chunk_by(|one, other| one.0 == other.0);
-    stages.map(|stage| stage.iter().map(|&(_, index)| rules[index]).collect()).collect()
+
+    pub fn vars(&self) -> impl Iterator<Item = Var> {
+        self.0.iter().copied().sorted_unstable()
+    }
+
+    pub fn contains(&self, var: Var) -> bool {
+        self.0.contains(&var)
+    }
+
+    pub fn freezes(&self, literal: &Sum) -> bool {
+        literal.terms().iter().any(|term| self.contains(term.0))
+    }
+
+    /// The stages of `rules`, in order. Independent rules that are a stage each are taken together.
+    pub fn stages<'a>(&self, space: &Space, rules: &[&'a Transition]) -> Vec<Vec<&'a Transition>> {
+        let placed =
+            self.components(space, rules).into_iter().zip(0..).sorted_unstable().collect_vec();
+        let stages = placed.chunk_by(|one, other| one.0 == other.0);
+        stages.map(|stage| stage.iter().map(|&(_, index)| rules[index]).collect()).collect()
+    }
+
+    /// For each rule, the length of the longest path to its stage, and if that stage has a cycle,
+    /// its first rule.
+    pub(super) fn components(
+        &self,
+        space: &Space,
+        rules: &[&Transition],
+    ) -> Vec<(usize, Option<usize>)> {
+        let (mut hubs, mut graph) = (FxHashMap::default(), DiGraph::new());
+        rules.iter().for_each(|_| _ = graph.add_node(()));
+        for (index, hub, into_hub) in self.edges(space, rules) {
+            let (rule, hub) =
+                (NodeIndex::new(index), *hubs.entry(hub).or_insert_with(|| graph.add_node(())));
+            if into_hub {
+                graph.add_edge(rule, hub, ())
+            } else {
+                graph.add_edge(hub, rule, ())
+            };
+        }
+        let mut placed = vec![(0, None); rules.len()];
+        for (level, component) in leveled_components(&graph) {
+            let own =
+                component.iter().map(|node| node.index()).filter(|&index| index < rules.len());
+            let cycle = own.clone().min().filter(|_| component.len() > 1);
+            own.for_each(|index| placed[index] = (level, cycle));
+        }
+        placed
+    }
+
+    /// The edges between rules and hubs, as the rule's index, the hub, and whether it is the target.
+    fn edges(&self, space: &Space, rules: &[&Transition]) -> Vec<(usize, Hub, bool)> {
+        let writers =
+            rules.iter().flat_map(|&rule| rule.updates.iter().map(move |update| (update.0, rule)));
+        let writers = writers.into_group_map();
+        let mut budgets = FxHashMap::<&Sum, bool>::default();
+        let is_budget = |literal: &Sum| {
+            let movers = literal.terms().iter().filter_map(|term| writers.get(&term.0)).flatten();
+            movers.clone().all(|rule| rule.guard.demands().contains(literal))
+                && movers.map(|rule| rule.effect_on(literal)).all_equal()
+        };
+        let mut edges = Vec::new();
+        for (index, rule) in rules.iter().enumerate() {
+            edges.extend([(index, (rule.from, true), false), (index, (rule.to, true), true)]);
+            for &(var, _) in rule.updates.iter() {
+                edges.extend([(index, (var, true), true), (index, (var, false), false)]);
+            }
+            for literal in
+                rule.guard.literals().into_iter().filter(|literal| !self.freezes(literal))
+            {
+                let read =
+                    literal.terms().iter().map(|term| term.0).filter(|&var| space.is_shared(var));
+                if space.direction(literal) != Direction::Falling {
+                    edges.extend(read.map(|var| (index, (var, true), false)));
+                } else if rule.effect_on(literal) == 0
+                    || !*budgets.entry(literal).or_insert_with(|| is_budget(literal))
+                {
+                    edges.extend(read.map(|var| (index, (var, false), true)));
+                }
+            }
+        }
+        edges
+    }
 }

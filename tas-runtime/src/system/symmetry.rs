@@ -15,9 +15,6 @@ use crate::logic::{Prop, Sum, Var};
 use crate::model::Update;
 use crate::verdict::Unknown;
 
-/// A variable is tried against so many of the next ones that look like it.
-const PARTNERS: usize = 3;
-
 /// Pairs of variables that trade places.
 #[derive(Default)]
 struct Swap(FxHashMap<Var, Var>);
@@ -142,7 +139,7 @@ impl Query {
                 budget.remaining()?;
                 let Some(swap) = vars[position + 1..]
                     .iter()
-                    .take(PARTNERS)
+                    .take(budget.tuning.symmetry_partners)
                     .find_map(|&other| symmetry(var, other))
                 else {
                     continue;

@@ -1,5 +1,7 @@
 //! Protocols that are unrolled into many rounds.
 
+use itertools::Itertools;
+
 use super::text::{Model, pair};
 
 const INPUTS: [&str; 2] = ["X0_0", "X1_0"];
@@ -15,6 +17,29 @@ fn outputs(last: usize) -> [(&'static str, String); 3] {
 
 /// Weak consensus, again and again. Its guards close.
 pub(super) fn weak(size: usize) -> String {
+    weak_rounds(size).text(3, &INPUTS, &outputs(size))
+}
+
+/// The same, but a process may skip to the next round once it hears from enough that are there.
+pub(super) fn skipping(size: usize) -> String {
+    let mut model = weak_rounds(size);
+    for round in 1..size {
+        for (to, votes) in pair("X", round).iter().zip(pair("v", round)) {
+            model.may(&format!("W{}", round - 1), to, &format!("{votes} + f > t"), &[]);
+        }
+    }
+    model.text(3, &INPUTS, &outputs(size))
+}
+
+/// The same, but those who are through may add to the votes of a round in the middle.
+pub(super) fn late_votes(size: usize) -> String {
+    let (mut model, [last, _], [_, votes]) =
+        (weak_rounds(size), pair("X", size), pair("v", size / 2));
+    model.may(&last, &last, "t >= 3", &[&votes]);
+    model.text(3, &INPUTS, &[("not_few", format!("X1_0 == 0 -> []({votes} < 9)"))])
+}
+
+fn weak_rounds(size: usize) -> Model {
     let mut model = Model::default();
     for round in 0..size {
         let (votes @ [a, b], wait) = (&pair("v", round), format!("W{round}"));
@@ -29,10 +54,10 @@ pub(super) fn weak(size: usize) -> String {
             );
         }
     }
-    model.text(3, &INPUTS, &outputs(size))
+    model
 }
 
-/// The same as global rules.
+/// Weak consensus as global rules.
 pub(super) fn synchronous(size: usize) -> String {
     let mut model = Model::default();
     model.locations = (0..=size).flat_map(|round| pair("X", round)).collect();
@@ -86,6 +111,15 @@ pub(super) fn minimmit(size: usize) -> String {
 
 /// Ben-Or's consensus with Byzantine faults.
 pub(super) fn ben_or(size: usize) -> String {
+    ben_or_rounds(size, false).text(5, &INPUTS, &decisions(size))
+}
+
+/// The same, but decisions are announced, and `t + 1` announcements decide in any round.
+pub(super) fn announcing(size: usize) -> String {
+    ben_or_rounds(size, true).text(5, &INPUTS, &decisions(size))
+}
+
+fn ben_or_rounds(size: usize, announces: bool) -> Model {
     let mut model = Model::default();
     for round in 0..size {
         let (now, next, reports, proposals) =
@@ -113,15 +147,20 @@ pub(super) fn ben_or(size: usize) -> String {
                 &format!("{heard_all} && {blank} + f >= n - 2 * t"),
                 &[],
             );
+            let (decided, news) = (format!("D{bit}"), format!("d{bit}"));
+            let sent = if announces { &[news.as_str()][..] } else { &[] };
             model.may(
                 &proposed,
-                &format!("D{bit}"),
+                &decided,
                 &format!("{heard_all} && 2 * ({proposal} + f) > n + t"),
-                &[],
+                sent,
             );
+            if announces {
+                model.may(&reported, &decided, &format!("{news} + f > t"), sent);
+            }
         }
     }
-    model.text(5, &INPUTS, &decisions(size))
+    model
 }
 
 /// Locations in a row, each behind a barrier.
@@ -135,6 +174,40 @@ pub(super) fn line(size: usize) -> String {
         ("barrier", format!("[](L{size} > 0 -> L0 <= t)")),
         ("not_unreached", format!("[](L{size} == 0)")),
         ("termination", format!("<>(L{size} == n - f)")),
+    ];
+    model.text(3, &["L0"], &claims)
+}
+
+/// The same barriers, with claims that have a part for each.
+pub(super) fn milestones(size: usize) -> String {
+    let mut model = Model::default();
+    for step in 0..size {
+        let guard = step.checked_sub(1).map_or("true".into(), |last| format!("x{last} >= n - f"));
+        model.must(&format!("L{step}"), &format!("L{}", step + 1), &guard, &[&format!("x{step}")]);
+    }
+    let each = |part: fn(usize) -> String| (1..size).map(part).join(" && ");
+    let claims = [
+        ("together", each(|at| format!("[](L{} > 0 -> L{} == 0)", at + 1, at - 1))),
+        ("visits", each(|at| format!("<>(L{at} > 0)"))),
+        ("progress", each(|at| format!("[](L{at} > 0 -> <>(L{} > 0))", at + 1))),
+    ];
+    model.text(3, &["L0"], &claims)
+}
+
+/// Barriers in a row, until any process aborts them all.
+pub(super) fn aborting(size: usize) -> String {
+    let mut model = Model::default();
+    for step in 0..size {
+        let (ready, sent, count) = (format!("L{step}"), format!("S{step}"), format!("x{step}"));
+        model.must(&ready, &sent, "aborts < 1", &[&count]);
+        model.must(&sent, &format!("L{}", step + 1), &format!("{count} >= n - f"), &[]);
+        model.may(&ready, "Aborted", "true", &["aborts"]);
+        [ready, sent].iter().for_each(|from| model.must(from, "Aborted", "aborts >= 1", &[]));
+    }
+    let claims = [
+        ("atomicity", format!("[](L{size} == 0 || Aborted == 0)")),
+        ("not_unreached", format!("[](L{size} == 0)")),
+        ("termination", format!("<>(L{size} + Aborted == n - f)")),
     ];
     model.text(3, &["L0"], &claims)
 }

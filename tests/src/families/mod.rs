@@ -10,7 +10,7 @@ mod wide;
 pub type Family = (&'static str, usize, fn(usize) -> String);
 
 /// All families.
-pub const ALL: [Family; 16] = [
+pub const ALL: [Family; 21] = [
     ("weak", 65, long::weak),
     ("synchronous", 20, long::synchronous),
     ("minimmit", 28, long::minimmit),
@@ -20,6 +20,11 @@ pub const ALL: [Family; 16] = [
     ("flooding", 20, long::flooding),
     ("retries", 30, long::retries),
     ("latches", 20, long::latches),
+    ("skipping", 20, long::skipping),
+    ("late_votes", 24, long::late_votes),
+    ("announcing", 10, long::announcing),
+    ("aborting", 20, long::aborting),
+    ("milestones", 20, long::milestones),
     ("gates", 10, wide::gates),
     ("strong", 10, wide::strong),
     ("values", 8, wide::values),

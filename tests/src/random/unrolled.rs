@@ -56,6 +56,43 @@ impl Dice {
         builder.build().expect("random automata are well formed")
     }
 
+    /// Steps in a row, with one variable that rules near both ends read and write. It ties all steps
+    /// together, as a decision does that is announced to all rounds.
+    pub fn far_reaching(&mut self, shape: Shape) -> Automaton {
+        let mut builder = self.environment(shape.size);
+        builder.processes(Parameter::new(0));
+        let (mut from, news) = (builder.initial("L0"), builder.shared("news"));
+        let out = builder.location("Out");
+        let steps = self.number(4..=5);
+        for step in 1..=steps {
+            let to = builder.location(format!("L{step}"));
+            let passed = builder.shared(format!("x{step}"));
+            let mut rules = vec![Rule::new(from, to).increment(passed)];
+            if step == 1 || step == steps || self.chance(40) {
+                let (target, read) = (self.pick(&[to, out]), self.pick(&[news, passed]));
+                let rule = self.exit(from, target, &[news, read]);
+                if self.chance(50) {
+                    let guard = self.exit(from, target, &[passed]).guard;
+                    rules.push(Rule { guard, ..rule.clone() });
+                }
+                rules.push(rule);
+            }
+            if self.chance(30) {
+                rules[0].guard = self.exit(from, to, &[news]).guard;
+            }
+            if step == steps || self.chance(30) {
+                let writer = self.index(rules.len());
+                rules[writer].updates.retain(|update| update.0 != news);
+                rules[writer] = rules[writer].clone().increment(news);
+            }
+            for rule in rules {
+                builder.rule(if shape.fairness { rule.must_if(Formula::TRUE) } else { rule });
+            }
+            from = to;
+        }
+        builder.build().expect("random automata are well formed")
+    }
+
     fn exit(&mut self, from: Location, to: Location, read: &[Shared]) -> Rule {
         let literals = self.several(1..=2, |dice| {
             let sum: Linear =

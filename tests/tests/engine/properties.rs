@@ -300,6 +300,47 @@ fn unrolled_protocols() {
     tally.expect(&[("holds", 5..=50), ("long", 15..=90), ("unknown", 0..=1), ("cut short", 0..=1)]);
 }
 
+/// With the tiny tuning the literals of that variable are frozen while steps are sorted.
+#[test]
+fn a_far_reaching_variable() {
+    let tally = Tally::default();
+    random::cases(30, |dice| {
+        let shape = Shape { fairness: dice.chance(25), ..Shape::default() };
+        let automaton = dice.far_reaching(shape);
+        let mut properties = indispensable(dice, &automaton);
+        properties.extend(denial(dice, &automaton));
+        if shape.fairness {
+            properties = challenging(dice, &automaton, Dice::liveness);
+        }
+        compare(&automaton, &properties, &options(30.0, None), &tally)
+    });
+    tally.expect(&[("long", 15..=90), ("unknown", 0..=1), ("cut short", 0..=1)]);
+}
+
+/// Each claim is that some process comes through a location, which only its arrivals can tell.
+#[test]
+fn conjunctions_of_visits() {
+    let tally = Tally::default();
+    random::cases(25, |dice| {
+        let shape =
+            Shape { fairness: true, cycles: dice.chance(40), ..varied(dice, Globals::Layered) };
+        let automaton =
+            if dice.chance(50) { dice.thicket(shape) } else { dice.far_reaching(shape) };
+        let properties = challenging(dice, &automaton, |dice, names| {
+            Formula::all(dice.several(1..=3, |dice| {
+                let [trigger, visit] = [(); 2].map(|()| dice.pick(&names.locations).above(0));
+                if dice.chance(50) {
+                    visit.eventually()
+                } else {
+                    trigger.implies(visit.eventually()).always()
+                }
+            }))
+        });
+        compare(&automaton, &properties, &options(30.0, None), &tally)
+    });
+    tally.expect(&[("violated", 30..=95), ("unknown", 0..=1), ("cut short", 0..=1)]);
+}
+
 /// With the tiny tuning, only one of the pairs of values that are alike is asked about.
 #[test]
 fn symmetric_values() {

@@ -1,6 +1,6 @@
 //! For each side condition of a reduction, a model that would lose a run without it.
 
-use tas_runtime::tas;
+use tas_runtime::{Checker, Error, Options, format, tas};
 
 tas! {
     environment Crowd(n) {
@@ -103,4 +103,45 @@ tas! {
 
         witness overshoots: eventually(distance == 6);
     }
+}
+
+/// Asserts that two processes can break `claim`, when even a few rules are sorted into stages.
+fn assert_violated_in_stages(rules: &str, claim: &str) -> Result<(), Error> {
+    let text = format!(
+        "ta Stages {{ shared news, x; parameters n; assumptions {{ n == 2; }}
+          locations {{ A; B; C; D; E; Out; }}
+          inits {{ A == n; B + C + D + E + Out + news + x == 0; }}
+          rules {{ {rules} }} specifications {{ claim: {claim}; }} }}"
+    );
+    let automaton = format::parse("stages.ta", &text).unwrap().automaton;
+    let options = Options { tiny_tuning: true, ..Options::default() };
+    let verdict = Checker::new(&automaton).check(&automaton.claims()[0].formula, &options)?;
+    assert!(verdict.is_violated(), "{verdict}");
+    Ok(())
+}
+
+#[test]
+fn frozen_literals_need_not_hold_together_within_their_stage() -> Result<(), Error> {
+    assert_violated_in_stages(
+        "A -> B when (news >= 1 && news < 2) do { x' == x + 1; };
+         A -> B when (news < 1) do { news' == news + 1; x' == x + 1; };
+         B -> C when (true) do {};
+         C -> D when (true) do {};
+         D -> E when (true) do { news' == news + 1; };
+         E -> Out when (true) do { news' == news + 1; };",
+        "[](x < 2)",
+    )
+}
+
+#[test]
+fn a_stage_may_overshoot_a_frozen_literal() -> Result<(), Error> {
+    assert_violated_in_stages(
+        "A -> B when (true) do {};
+         A -> Out when (x >= 9) do { news' == news + 1; };
+         B -> C when (true) do {};
+         C -> D when (true) do { news' == news + 1; };
+         D -> E when (news >= 2) do { x' == x + 1; };
+         D -> Out when (news < 2) do { news' == news + 1; };",
+        "[](A > 0 || B > 1 || C > 0 || D > 0 || E == 0 || Out == 0)",
+    )
 }

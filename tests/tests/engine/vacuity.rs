@@ -40,6 +40,12 @@ fn assert_vacuous(outcome: Outcome, why: &str) {
 }
 
 #[test]
+fn a_finite_run_to_a_trigger_does_not_stand_for_a_fair_one() {
+    let property = "[](Lost > 0 -> <>(X > n)) && [](Lost > 0 -> X < n)";
+    assert_vacuous(check("<>[](Lost == 0)", property), "no fair run reaches the trigger");
+}
+
+#[test]
 fn each_premise_and_trigger_has_to_be_met() {
     for (property, why) in [
         ("<>[](X > 0) -> <>(Never > 0)", "no fair run satisfies the premise"),

@@ -4,21 +4,20 @@
 //! at each step that turns an exact literal, and at the moments that the goal needs. A literal
 //! turns at most once, so the segments suffice, and within one an exact literal has one value.
 //!
-//! In a large automaton, the steps between two moments may first be sorted into stages, and each stage
+//! The steps between two moments may first be [sorted into stages](super::passes), and each stage
 //! is cut on its own. The goal does not see the configurations between stages.
 
 use std::collections::BTreeSet;
 
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::frame::Frame;
 use super::precision::Precision;
 use crate::limits::Budget;
 use crate::logic::{Constraints, Prop, Sum, Var};
-use crate::system::{
-    Blocks, Broadcast, Direction, Edge, Facts, Phase, Query, Ranks, System, Transition, stages,
-};
+use crate::model::{GlobalRuleId, RuleId};
+use crate::system::{Blocks, Broadcast, Edge, Facts, Phase, Query, Ranks, System, Transition};
 use crate::verdict::Unknown;
 
 /// A low estimate of what a constraint takes, here and in the solver.
@@ -39,6 +38,9 @@ pub(super) struct Moment {
     pub reached: Prop,
     /// The number of legs before it.
     pub legs: usize,
+    /// The counts of the local steps into each location since the moment before. They are only
+    /// listed once steps are sorted.
+    pub arrivals: FxHashMap<Var, Vec<Var>>,
 }
 
 pub(crate) struct Encoding<'a> {
@@ -53,10 +55,13 @@ pub(crate) struct Encoding<'a> {
     pub(super) placed: Vec<(Var, usize)>,
     /// The variables of a long automaton that stand for the processes in a location.
     pub(super) processes: Vec<Var>,
+    /// The variables of a long automaton that many blocks may use.
+    pub(super) shareable: Vec<Var>,
     /// The latest configuration so far.
     pub(super) now: Frame,
-    /// Whether the legs that are being added are those of sorted stages.
-    pub(super) sorting: bool,
+    /// While the legs of sorted stages are being added, a variable for each frozen literal. It is
+    /// positive only if that counts as true.
+    pub(super) frozen: Option<FxHashMap<&'a Sum, Var>>,
     /// The literals that are exact in the current stage or phase, and those of them, or of an
     /// `always`, that only a single step may turn, which is always from true to false.
     pub(super) exact: BTreeSet<Sum>,
@@ -91,9 +96,10 @@ impl<'a> Encoding<'a> {
             constraints.require(depth.clone().at_most(phases.len() as i128 - 1));
         }
         let now = Frame::new(&first);
-        let moments = vec![Moment { frame: now.clone(), reached: Prop::TRUE, legs: 0 }];
+        let arrivals = FxHashMap::default();
+        let moments = vec![Moment { frame: now.clone(), reached: Prop::TRUE, legs: 0, arrivals }];
         let (ranks, precision) = (system.ranks(), precision.clone());
-        let (legs, placed, sorting, exact, closing, tail) = Default::default();
+        let (legs, placed, frozen, exact, closing, tail) = Default::default();
         let mut this = Self {
             system,
             facts,
@@ -104,8 +110,9 @@ impl<'a> Encoding<'a> {
             blocks,
             placed,
             processes: system.space.location_vars().collect(),
+            shareable: system.space.fixed_vars().collect(),
             now,
-            sorting,
+            frozen,
             exact,
             closing,
             moments,
@@ -147,9 +154,18 @@ impl<'a> Encoding<'a> {
 
     /// Makes the latest configuration a moment. Unless told, it is reached if the one before is.
     pub(super) fn mark(&mut self, reached: Option<Prop>) {
-        let reached =
-            reached.unwrap_or_else(|| self.moments[self.moments.len() - 1].reached.clone());
-        self.moments.push(Moment { frame: self.now.clone(), reached, legs: self.legs.len() });
+        let previous = &self.moments[self.moments.len() - 1];
+        let reached = reached.unwrap_or_else(|| previous.reached.clone());
+        let mut arrivals = FxHashMap::<_, Vec<_>>::default();
+        for (rule, count) in self.counts(previous.legs).take_while(|_| self.precision.sorted) {
+            arrivals.entry(rule.to).or_default().push(count);
+        }
+        self.moments.push(Moment {
+            frame: self.now.clone(),
+            reached,
+            legs: self.legs.len(),
+            arrivals,
+        });
     }
 
     /// Gives `var` a new `value`. In a long automaton that gets a name, by which it is carried to
@@ -176,6 +192,18 @@ impl<'a> Encoding<'a> {
             Leg::Local(counts) => counts.iter().copied(),
             Leg::Global { .. } => [].iter().copied(),
         })
+    }
+
+    /// Leaves out the runs that take none of these rules.
+    pub fn require_one_of(&mut self, local: &FxHashSet<RuleId>, global: &FxHashSet<GlobalRuleId>) {
+        let counts = self.counts(0).filter(|(rule, _)| local.contains(&rule.origin));
+        let choices = self.legs.iter().flat_map(|leg| match leg {
+            Leg::Local(_) => &[][..],
+            Leg::Global { choices, .. } => choices,
+        });
+        let chosen = choices.filter(|(rule, _)| global.contains(&rule.origin));
+        let chosen = Prop::any(chosen.map(|(_, fires)| fires.clone()));
+        self.constraints.require(Sum::of(counts.map(|(_, count)| count)).at_least(1) | chosen);
     }
 
     /// Gives up on an encoding that the solver could not hold anyway.
@@ -217,109 +245,10 @@ impl<'a> Encoding<'a> {
             }
             return Ok(());
         }
-        if !self.precision.sorts() {
-            self.choose_exact(self.precision.exact.clone());
-            return self.segments(rules, cuts);
+        if self.precision.sorts() {
+            return self.passes(rules, cuts);
         }
-        let stages = stages(&self.system.space, rules);
-        for _ in (0..=cuts).filter(|_| !rules.is_empty()) {
-            self.sorting = true;
-            for stage in &stages {
-                let is_small = stage.len() <= self.budget.tuning.small_stage;
-                let written: FxHashSet<_> = stage
-                    .iter()
-                    .flat_map(|rule| rule.updates.iter().map(|update| update.0))
-                    .collect();
-                let exact =
-                    stage.iter().flat_map(|rule| rule.guard.literals()).filter(|&literal| {
-                        (self.precision.exact.contains(literal)
-                            || is_small && self.precision.has_form_of(literal))
-                            && literal.terms().iter().any(|term| written.contains(&term.0))
-                    });
-                self.choose_exact(exact.cloned().collect());
-                self.segments(stage, 0)?;
-            }
-            self.sorting = false;
-            self.mark(None);
-        }
-        Ok(())
-    }
-
-    pub(super) fn choose_exact(&mut self, exact: BTreeSet<Sum>) {
-        let falling = exact
-            .iter()
-            .filter(|literal| self.system.space.direction(literal) == Direction::Falling);
-        self.closing = falling.chain(&self.precision.turning).unique().cloned().collect();
-        self.exact = exact;
-    }
-
-    /// Any steps of `rules`, with a segment for each exact literal that they move, and `cuts` more.
-    fn segments(&mut self, rules: &[&'a Transition], cuts: usize) -> Result<(), Unknown> {
-        let moved = |literal: &&Sum| rules.iter().any(|rule| rule.effect_on(literal) != 0);
-        let falling = self.closing.iter().filter(moved).collect_vec();
-        let rising = self
-            .exact
-            .iter()
-            .filter(|literal| self.system.space.direction(literal) == Direction::Rising);
-        let atoms =
-            falling.iter().map(|literal| literal.opposite()).chain(rising.filter(moved).cloned());
-        let closes =
-            |rule: &&Transition| falling.iter().any(|literal| rule.effect_on(literal) != 0);
-        let closing = rules.iter().copied().filter(closes).collect_vec();
-        let before = self.now.clone();
-        for _ in 0..atoms.unique().count() + cuts {
-            self.block(rules, false)?;
-            // The step that closes an exact guard is the last that may use it.
-            self.single_step(&closing);
-        }
-        self.block(rules, false)?;
-        self.bound_overshoot(rules, &before);
-        Ok(())
-    }
-
-    /// Steps during which no exact literal turns, other than a rising one at the very end.
-    ///
-    /// The first step that lowers a watched literal is set apart, so that an `always` is required
-    /// right after it. That is where a lone process would break `always(A + B > 0)` on its way from
-    /// A to B, although the block's two ends are fine. So is the first step that makes a crossed
-    /// literal false, which is where a count that falls from 5 to 0 would break `always(A != 1)`.
-    pub(super) fn block(&mut self, rules: &[&'a Transition], in_loop: bool) -> Result<(), Unknown> {
-        let lowers = |rule: &Transition, literal: &Sum| rule.effect_on(literal) < 0;
-        let lowered = |literals: &BTreeSet<Sum>| {
-            literals
-                .iter()
-                .filter(|literal| rules.iter().any(|rule| lowers(rule, literal)))
-                .cloned()
-                .collect_vec()
-        };
-        let (watched, crossed) =
-            (lowered(&self.precision.watched), lowered(&self.precision.crossed));
-        let lowering =
-            rules.iter().filter(|rule| watched.iter().any(|literal| lowers(rule, literal)));
-        let lowering = lowering.copied().collect_vec();
-        let (mut singles, mut falls) = (Vec::new(), vec![Prop::FALSE; crossed.len()]);
-        for round in 0..=watched.len() + crossed.len() {
-            self.check_size()?;
-            let before = self.now.clone();
-            if round > 0 {
-                singles.extend(self.single_step(&lowering));
-            }
-            let between = self.now.clone();
-            let counts = self.segment(rules, in_loop);
-            for literal in &watched {
-                let is_lowered = |counts: &[(&Transition, Var)]| {
-                    let lowering = counts.iter().filter(|(rule, _)| lowers(rule, literal));
-                    Sum::of(lowering.map(|(_, count)| *count)).at_least(1)
-                };
-                self.constraints.require(is_lowered(&counts).implies(is_lowered(&singles)));
-            }
-            for (literal, has_fallen) in crossed.iter().zip(&mut falls) {
-                let [first, second, third] = [&before, &between, &self.now]
-                    .map(|frame| literal.substitute(frame).at_least(0));
-                *has_fallen = has_fallen.clone() | first & !second.clone();
-                self.constraints.require((second & !third).implies(has_fallen.clone()));
-            }
-        }
-        Ok(())
+        self.choose_exact(self.precision.exact.clone());
+        self.segments(rules, cuts)
     }
 }

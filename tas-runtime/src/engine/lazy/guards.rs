@@ -23,10 +23,10 @@ use crate::system::{Direction, Facts, Transition};
 pub(super) type Counts<'a> = [(&'a Transition, Var)];
 
 /// Counted rules, by the shared variables that they change.
-struct Movers<'a, T>(FxHashMap<Var, Vec<(usize, &'a Transition, T)>>);
+pub(super) struct Movers<'a, T>(FxHashMap<Var, Vec<(usize, &'a Transition, T)>>);
 
 impl<'a, T: Copy> Movers<'a, T> {
-    fn new(counts: impl Iterator<Item = (&'a Transition, T)>) -> Self {
+    pub fn new(counts: impl Iterator<Item = (&'a Transition, T)>) -> Self {
         let mut movers = FxHashMap::<_, Vec<_>>::default();
         for (index, (rule, count)) in counts.enumerate() {
             rule.updates
@@ -50,7 +50,7 @@ impl<'a, T: Copy> Movers<'a, T> {
 }
 
 /// The value of `literal` after only those of the counted steps that wait for none of `awaited`.
-fn unaided(
+pub(super) fn unaided(
     facts: &Facts,
     literal: &Sum,
     awaited: &[Sum],
@@ -71,8 +71,14 @@ impl Encoding<'_> {
             .unique_by(|guard| Arc::as_ptr(guard))
             .collect_vec();
         let literals = distinct.iter().flat_map(|guard| guard.literals()).unique();
-        let readings: FxHashMap<_, _> =
-            literals.map(|literal| (literal, Prop::natural(read(literal)))).collect();
+        let readings = literals.map(|literal| {
+            let flag = self.frozen.as_ref().and_then(|flags| flags.get(literal));
+            (
+                literal,
+                Prop::natural(flag.map_or_else(|| read(literal), |&flag| Sum::from(flag) - 1)),
+            )
+        });
+        let readings: FxHashMap<_, _> = readings.collect();
         let guards = distinct.iter().map(|it| {
             let guard = it.map(&|literal| readings[literal].clone());
             // Unrolled encodings get projected, and long ones cut, which needs the guards in place.
@@ -92,7 +98,7 @@ impl Encoding<'_> {
             (self.now.clone(), &self.system.space, self.facts, self.budget.tuning);
         let (exact, movers) =
             (std::mem::take(&mut self.exact), Movers::new(counts.iter().copied()));
-        let (mut scrutinised, is_stage) = (0..tuning.scrutinised_literals, self.sorting);
+        let (mut scrutinised, is_stage) = (0..tuning.scrutinised_literals, self.frozen.is_some());
         self.require_guards(counts, |literal| {
             let is_worth_it = || movers.number(literal) <= tuning.cheap_movers;
             match (space.direction(literal), exact.contains(literal)) {
@@ -117,6 +123,9 @@ impl Encoding<'_> {
         }
         // Of some rising literals, the first to become true does so without waiting for any of them.
         for awaited in &self.precision.unfounded {
+            if awaited.iter().any(|literal| self.is_frozen(literal)) {
+                continue;
+            }
             let waiting = counts.iter().filter(|counted| facts.waits_for(counted.0, awaited));
             let none = Prop::all(waiting.map(|counted| Sum::from(counted.1).at_most(0)));
             let first = awaited
@@ -162,6 +171,10 @@ impl Encoding<'_> {
         for ((guard, known), users) in users {
             let guard =
                 Prop::all(known.into_iter().cloned().map(Prop::Natural)) & Prop::clone(guard);
+            let guard = guard.map(&|literal| match self.is_frozen(literal) {
+                true => Prop::TRUE,
+                false => Prop::Natural(literal.clone()),
+            });
             let involved = guard.literals().into_iter().flat_map(|literal| movers.of(literal));
             let involved = involved.unique_by(|(_, counts)| counts[0]).collect_vec();
             if scrutinised.next().is_none() && involved.len() > self.budget.tuning.cheap_movers {

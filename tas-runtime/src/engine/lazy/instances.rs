@@ -10,7 +10,7 @@ use crate::tuning::Tuning;
 use crate::verdict::Unknown;
 
 /// The first configurations of a system, from the smallest up.
-pub(super) struct Instances<'a> {
+pub(crate) struct Instances<'a> {
     system: &'a System,
     budget: &'a Budget,
     /// The starts from which there is no run.
@@ -29,7 +29,7 @@ impl<'a> Instances<'a> {
 
     /// Lets later turns do much more, because the solver has spent a whole turn in vain.
     pub fn try_harder(&mut self) {
-        self.effort = self.effort.saturating_mul(2).max(Tuning::USUAL.search_effort);
+        self.effort = self.effort.max(Tuning::USUAL.search_effort / 32).saturating_mul(4);
         self.starts = self.starts.saturating_mul(4);
     }
 
@@ -59,7 +59,8 @@ impl<'a> Instances<'a> {
         Ok(Searched::GaveUp)
     }
 
-    fn next(&self) -> Result<Option<State>, Unknown> {
+    /// The least start that is not excluded.
+    pub fn next(&self) -> Result<Option<State>, Unknown> {
         let (System { space, start, .. }, mut solver) = (self.system, Solver::new(self.budget));
         let mut first = space.frame();
         start.zeros().for_each(|var| first[var.index()] = Sum::default());

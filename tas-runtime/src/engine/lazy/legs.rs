@@ -14,11 +14,6 @@ use crate::model::GlobalKind;
 use crate::system::{Blocks, Broadcast, Direction, Edge, Forever, Phase, Transition};
 use crate::verdict::Unknown;
 
-/// A value with more terms than this gets a variable of its own before the next leg adds to it.
-const LONGEST_SUM: usize = 4;
-/// And one with more than this gets it at once, since many guards may quote it.
-const LONGEST_QUOTED: usize = 256;
-
 impl<'a> Encoding<'a> {
     /// Any number of local steps.
     pub(super) fn segment(
@@ -71,12 +66,13 @@ impl<'a> Encoding<'a> {
         for &(it, count) in &counts {
             it.effects().for_each(|(var, by)| changes.entry(var).or_default().push((count, by)));
         }
+        let [longest, longest_quoted] = self.budget.tuning.longest_sums;
         for (var, terms) in changes {
             let old = std::mem::take(&mut self.now[var.index()]);
-            let old = self.constraints.shorten(old, LONGEST_SUM);
+            let old = self.constraints.shorten(old, longest);
             let new = old + Sum::new(terms, 0);
             self.constraints.require(new.clone().at_least(0));
-            self.assign(var, new, LONGEST_QUOTED);
+            self.assign(var, new, longest_quoted);
         }
         let assignments = counts.iter().flat_map(|&(rule, count)| {
             rule.assignments().map(move |assignment| (assignment, count))
@@ -92,7 +88,7 @@ impl<'a> Encoding<'a> {
             self.constraints.require(Prop::all(unset).implies(name.equals(added)));
         }
         self.legs.push(Leg::Local(counts.clone()));
-        if !self.sorting {
+        if self.frozen.is_none() {
             self.mark(None);
         }
         counts
@@ -220,14 +216,20 @@ impl<'a> Encoding<'a> {
     }
 
     /// If every rule that turns a falling literal is guarded by it, only one step goes past it.
-    pub(super) fn bound_overshoot(&mut self, rules: &[&Transition], before: &Frame) {
+    pub(super) fn bound_overshoot(
+        &mut self,
+        rules: &[&Transition],
+        before: &Frame,
+        among: impl Fn(&Sum) -> bool,
+    ) {
         let (space, after) = (&self.system.space, self.now.clone());
         let updating = rules.iter().filter(|rule| !rule.is_silent()).collect_vec();
         let by_variable = updating
             .iter()
             .flat_map(|&rule| rule.updates.iter().map(move |update| (update.0, rule)))
             .into_group_map();
-        let guards = updating.iter().flat_map(|rule| rule.guard.demands());
+        let guards =
+            updating.iter().flat_map(|rule| rule.guard.demands()).filter(|literal| among(literal));
         for literal in
             guards.filter(|literal| space.direction(literal) == Direction::Falling).unique()
         {

@@ -8,11 +8,13 @@
 //! A long automaton is first sorted into [stages](crate::system::stages), each with segments of its
 //! own, and its encoding is solved [block by block](crate::solver::Chain).
 
+mod cuts;
 mod encode;
 mod frame;
 mod guards;
 mod instances;
 mod legs;
+mod passes;
 mod precision;
 mod refine;
 mod schedule;
@@ -22,6 +24,7 @@ mod temporal;
 
 pub(super) use self::encode::Encoding;
 pub(super) use self::frame::state_in;
+pub(super) use self::instances::Instances;
 pub(super) use self::legs::fires;
 pub(super) use self::precision::Precision;
 pub(super) use self::refine::Lazy;

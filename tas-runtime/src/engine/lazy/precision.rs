@@ -9,8 +9,6 @@ use crate::system::{Direction, System};
 pub(crate) struct Precision {
     /// The literals over shared variables that are read at the unfavourable end of a segment.
     pub(super) exact: BTreeSet<Sum>,
-    /// The forms of the exact literals.
-    pub(super) forms: BTreeSet<Vec<i64>>,
     /// Literals of an `always` that local rules can only turn from true to false. The step that does
     /// so stands alone, with the `always` required before and after it.
     pub(super) turning: BTreeSet<Sum>,
@@ -65,18 +63,13 @@ impl Precision {
         self.sorted && self.unrolled.is_none() && self.turning.is_empty() && self.watched.is_empty()
     }
 
-    /// Whether an exact literal differs from `literal` only in its variables and its constant.
-    pub(super) fn has_form_of(&self, literal: &Sum) -> bool {
-        self.forms.contains(&form(literal))
+    /// The number of literals that cut a run into more segments.
+    pub(super) fn cuts(&self) -> usize {
+        self.exact.len() + self.turning.len() + self.watched.len() + self.crossed.len()
     }
 
     fn size(&self) -> usize {
-        self.exact.len()
-            + self.turning.len()
-            + self.watched.len()
-            + self.crossed.len()
-            + self.unfounded.len()
-            + usize::from(self.jointly)
+        self.cuts() + self.unfounded.len() + usize::from(self.jointly)
     }
 
     /// Takes in the first of `suspects` that has something new, and says whether there was one.
@@ -94,7 +87,6 @@ impl Precision {
                     .guards
                     .iter()
                     .filter(|literal| space.direction(literal) != Direction::Fixed);
-                self.forms.extend(moving.clone().map(form));
                 self.exact.extend(moving.cloned());
                 for literal in &blame.invariants {
                     let effects = || system.transitions.iter().map(|rule| rule.effect_on(literal));
@@ -119,8 +111,4 @@ impl Precision {
                 self.size() > before
             }))
     }
-}
-
-fn form(literal: &Sum) -> Vec<i64> {
-    literal.terms().iter().map(|term| term.1).collect()
 }

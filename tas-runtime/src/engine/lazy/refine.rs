@@ -89,7 +89,9 @@ impl<'a> Lazy<'a> {
         );
         let mut search_is_due =
             !is_long && self.system.transitions.len() > tuning.rules_to_search_first;
-        let (mut turn, mut ruled_out) = (tuning.solver_turn, 0);
+        let size = self.system.transitions.len() + self.system.broadcasts.len();
+        let size = u32::try_from(size.div_ceil(tuning.rules_to_search_first)).unwrap_or(u32::MAX);
+        let (mut turn, mut ruled_out) = (tuning.solver_turn.saturating_mul(size.max(1)), 0);
         loop {
             if std::mem::replace(&mut search_is_due, true) {
                 match instances
@@ -103,12 +105,7 @@ impl<'a> Lazy<'a> {
                     Searched::GaveUp => {}
                 }
             }
-            // Only the instances of a small automaton can be searched in full, and so are worth
-            // interrupting the solver for.
-            let is_small =
-                self.system.transitions.len() <= tuning.rules_to_search_first && !is_long;
-            let budget =
-                if is_small && !tuning.eager { self.budget.at_most(turn) } else { *self.budget };
+            let budget = if tuning.eager { *self.budget } else { self.budget.at_most(turn) };
             let start = match self.solve(want, progress, &instances.excluded, &budget) {
                 Ok(Answer::NoRun) => return Ok(None),
                 Ok(Answer::Run(run)) => return Ok(Some(run)),
@@ -184,11 +181,15 @@ impl<'a> Lazy<'a> {
 
     fn refine(&self, precision: &mut Precision, suspects: &[Blame]) -> bool {
         let tuning = self.budget.tuning;
-        let is_large =
-            self.system.transitions.len() > tuning.rules_to_search_first && !tuning.eager;
+        let coarse = precision.clone();
+        let is_finer = precision.refine(self.system, suspects, tuning.circular_sets);
         // Sorting costs no segment, and makes exact all guards that are on no cycle of influence.
-        is_large && !std::mem::replace(&mut precision.sorted, true)
-            || precision.refine(self.system, suspects, tuning.circular_sets)
+        let is_large = self.system.transitions.len() > tuning.rules_to_search_first;
+        if !coarse.sorted && !tuning.eager && (is_large || precision.cuts() > coarse.cuts()) {
+            *precision = Precision { sorted: true, ..coarse };
+            return true;
+        }
+        is_finer
     }
 
     fn starts_at(&self, encoding: &Encoding, start: &State) -> Prop {

@@ -12,15 +12,18 @@ use crate::verdict::Unknown;
 
 /// Lemmas may fail to converge where the solver has no trouble with the whole encoding, as when
 /// each block adds to one count. So the two take turns of growing length, until the latter wins one.
+/// It then has the first turn at the next encoding.
 pub(super) struct Turns {
     /// `None` if the encoding is solved as a whole.
     chain: Option<Chain>,
     length: Duration,
+    whole_has_won: bool,
 }
 
 impl Turns {
     pub fn new(is_long: bool, budget: &Budget) -> Self {
-        Self { chain: is_long.then(|| Chain::new(budget)), length: budget.tuning.first_turn }
+        let chain = is_long.then(|| Chain::new(budget));
+        Self { chain, length: budget.tuning.first_turn, whole_has_won: false }
     }
 }
 
@@ -38,9 +41,12 @@ impl<'a> EncodingSolver<'a> {
         let links = turns.chain.is_some().then(|| {
             let mut placed = vec![None; encoding.constraints.size()];
             encoding.placed.iter().for_each(|&(var, block)| placed[var.index()] = Some(block));
-            let fixed = encoding.system.space.fixed_vars().collect_vec();
-            let mut links =
-                Links::new(&encoding.constraints.list, placed, &fixed, encoding.budget.tuning);
+            let mut links = Links::new(
+                &encoding.constraints.list,
+                placed,
+                &encoding.shareable,
+                encoding.budget.tuning,
+            );
             (links.parts, links.whole) =
                 (encoding.processes.iter().copied().collect(), encoding.system.processes());
             links
@@ -56,28 +62,29 @@ impl<'a> EncodingSolver<'a> {
     ) -> Result<Option<Option<Valuation>>, Unknown> {
         let (Encoding { constraints, budget, .. }, turns) = (self.encoding, &mut *self.turns);
         let all = || self.extra.iter().chain([extra]);
+        // The larger the encoding, the longer it takes just to hand it to the solver as a whole.
+        let size = u32::try_from(constraints.list.len()).unwrap_or(u32::MAX);
+        turns.length = turns.length.max(budget.tuning.turn_per_constraint.saturating_mul(size));
         while let (Some(chain), Some(links)) = (&mut turns.chain, &self.links) {
-            match chain.solve(
-                links,
-                &constraints.list,
-                &all().cloned().collect_vec(),
-                objectives,
-                turns.length,
-            )? {
-                Solved::Solution(solution) => return Ok(Some(Some(solution))),
-                Solved::Unsatisfiable => return Ok(Some(None)),
-                Solved::GaveUp => turns.chain = None,
-                Solved::Paused => {
-                    let mut solver = Solver::with(&budget.at_most(turns.length), constraints);
-                    self.extra.iter().for_each(|prop| solver.assert(prop));
-                    turns.length = turns.length.saturating_mul(3);
-                    if solver.allows(extra).is_ok() {
-                        solver.set_budget(budget);
-                        (turns.chain, self.whole) = (None, Some(solver));
-                    }
+            if !std::mem::take(&mut turns.whole_has_won) {
+                let all = all().cloned().collect_vec();
+                match chain.solve(links, &constraints.list, &all, objectives, turns.length)? {
+                    Solved::Solution(solution) => return Ok(Some(Some(solution))),
+                    Solved::Unsatisfiable => return Ok(Some(None)),
+                    Solved::GaveUp => break,
+                    Solved::Paused => _ = budget.remaining()?,
                 }
             }
+            let mut solver = Solver::with(&budget.at_most(turns.length), constraints);
+            self.extra.iter().for_each(|prop| solver.assert(prop));
+            if solver.allows(extra).is_ok() {
+                solver.set_budget(budget);
+                (turns.whole_has_won, self.whole) = (true, Some(solver));
+                break;
+            }
+            turns.length = turns.length.saturating_mul(3);
         }
+        self.links = None;
         Ok(None)
     }
 

@@ -1,14 +1,24 @@
 //! Goals over the moments of an encoding, and over the concrete moments of a solution.
 //!
 //! The encoding requires an `always` at its moments only, which is a relaxation. The scheduler is
-//! then told what has to hold in between.
+//! then told what has to hold in between. The commonest case needs no such help: while an `always`
+//! keeps a location empty, no step leads into it.
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::encode::{Encoding, Moment};
-use crate::logic::Prop;
+use crate::logic::{Prop, Sum};
 use crate::system::Temporal;
 use crate::verdict::Unknown;
+
+impl Moment {
+    /// That no step since the moment before has entered a location that `kept` needs to be empty.
+    fn was_reached_keeping(&self, kept: &Temporal) -> Prop {
+        let premise = if self.arrivals.is_empty() { Prop::TRUE } else { kept.premise() };
+        let counts = premise.zeros().filter_map(|location| self.arrivals.get(&location));
+        Sum::of(counts.flatten().copied()).at_most(0)
+    }
+}
 
 impl Encoding<'_> {
     pub(super) fn require_goal(&mut self, goal: &Temporal) -> Result<(), Unknown> {
@@ -45,6 +55,9 @@ impl Encoding<'_> {
                 for (index, here) in self.truth(part, all)?.into_iter().enumerate().rev() {
                     let reached = self.moments[index].reached.clone();
                     later.push(if always { reached.implies(here) } else { reached & here });
+                    if let Some(next) = self.moments.get(index + 1).filter(|_| always) {
+                        later.push(next.was_reached_keeping(part));
+                    }
                     if index < count && index <= tail {
                         let truth = Prop::join(later, always);
                         truths[index] =
@@ -98,7 +111,11 @@ impl Duties<'_> {
             Temporal::All(parts) => parts.iter().all(|part| self.holds(part, at)),
             Temporal::Any(parts) => parts.iter().any(|part| self.holds(part, at)),
             Temporal::Eventually(part) => self.future(at).any(|later| self.holds(part, later)),
-            Temporal::Always(part) => self.future(at).all(|later| self.holds(part, later)),
+            Temporal::Always(part) => {
+                let mut stretches = self.moments[self.future(at)].iter().skip(1);
+                stretches.all(|end| end.was_reached_keeping(part).holds(self.solution))
+                    && self.future(at).all(|later| self.holds(part, later))
+            }
             Temporal::Often(prop) => {
                 repeating.any(|moment| moment.frame.satisfies(prop, self.solution))
             }

@@ -15,15 +15,6 @@ use crate::solver::Solver;
 use crate::system::{Facts, Query, Run, State, System};
 use crate::verdict::Unknown;
 
-/// Each round of the search tries so many times as many successors as the one before.
-const GROWTH: usize = 4;
-/// What it costs to list one instance, in successors.
-const INSTANCE_EFFORT: usize = 200;
-/// The extreme first configurations of a size are numbered with so many bits.
-const CORNER_BITS: usize = 5;
-/// The depth for all instances, times the number of rules, in the second round. Then it doubles.
-const FIRST_UNROLLING: usize = 32;
-
 pub(super) struct Bugs<'a> {
     system: &'a System,
     query: &'a Query,
@@ -44,7 +35,9 @@ impl<'a> Bugs<'a> {
 
     pub fn next_stage(&mut self, budget: &Budget) -> Result<Option<Found>, Unknown> {
         budget.remaining()?;
-        let effort = budget.tuning.first_effort.saturating_mul(GROWTH.saturating_pow(self.stage));
+        let tuning = budget.tuning;
+        let effort =
+            tuning.first_effort.saturating_mul(tuning.effort_growth.saturating_pow(self.stage));
         if let Some(run) = self.small_instances(effort, budget)? {
             return Ok(Some(run.into()));
         }
@@ -53,7 +46,7 @@ impl<'a> Bugs<'a> {
         // The first round stays cheap, because the search for a proof waits for it.
         let Some(doublings) = stage.checked_sub(1) else { return Ok(None) };
         let rules = system.transitions.len() + system.broadcasts.len();
-        let depth = ((FIRST_UNROLLING << doublings) / rules.max(4)).max(stage);
+        let depth = ((tuning.first_unrolling << doublings) / rules.max(4)).max(stage);
         let phases = system.phases().take(depth + 1).collect_vec();
         let mut precision =
             if system.is_monotone() { Precision::default() } else { Precision::unrolled(depth) };
@@ -82,7 +75,7 @@ impl<'a> Bugs<'a> {
         while effort > 0 {
             if next == self.open.len() {
                 let listed = self.list_next_size(budget)?;
-                effort = effort.saturating_sub(listed * INSTANCE_EFFORT);
+                effort = effort.saturating_sub(listed * budget.tuning.instance_effort);
             }
             let Some(start) = self.open.get(next) else { break };
             // An instance may be infinite, so none gets all the effort.
@@ -147,8 +140,9 @@ impl<'a> Bugs<'a> {
             // A corner makes each value as small or as large as it can be, by the bits of its number.
             let zeros = self.system.start.zeros().map(Sum::from).collect_vec();
             let free = order.iter().filter(|objective| !zeros.contains(objective));
-            starts = list(1 << CORNER_BITS, &|corner| {
-                let large = (0..CORNER_BITS).cycle().map(|bit| corner >> bit & 1 == 1);
+            starts = list(1 << budget.tuning.corner_bits, &|corner| {
+                let large =
+                    (0..budget.tuning.corner_bits).cycle().map(|bit| corner >> bit & 1 == 1);
                 let values = free.clone().zip(large);
                 values
                     .map(

@@ -17,16 +17,9 @@ use crate::limits::Budget;
 use crate::logic::{Prop, Sum, Var};
 use crate::solver::{Machine, Move, Solver};
 use crate::system::State;
+use crate::tuning::Tuning;
 use crate::verdict::Unknown;
 
-/// The walks before the first guess.
-const FIRST_WALKS: i128 = 24;
-/// A walk ends after this many steps in a row that find no new signature, or this many in all.
-const PATIENCE: usize = 200;
-const LONGEST_WALK: usize = 1_500;
-/// Walks stop adding samples at this many signatures, and at this many samples of one.
-const MOST_SIGNATURES: usize = 10_000;
-const MOST_ALIKE: usize = 3;
 /// An equation with larger numbers is likely to be an accident of the samples, so it comes last.
 const PLAIN: u128 = 4;
 
@@ -45,6 +38,7 @@ pub(super) struct Samples<'a> {
     /// Equations that imply all those of a condition's samples.
     equations: FxHashMap<Condition, Vec<Sum>>,
     random: Rng,
+    tuning: &'static Tuning,
 }
 
 impl Candidates for Samples<'_> {
@@ -63,9 +57,11 @@ impl Candidates for Samples<'_> {
     fn admit(&mut self, state: State) -> Vec<State> {
         self.alike(&state).push(state.clone());
         let (mut kept, mut state, mut stale_steps) = (vec![state.clone()], state, 0);
-        for _ in 0..LONGEST_WALK {
+        for _ in 0..self.tuning.longest_walk {
             stale_steps += 1;
-            if stale_steps > PATIENCE || self.states.len() > MOST_SIGNATURES {
+            if stale_steps > self.tuning.stale_steps
+                || self.states.len() > self.tuning.kinds_of_sample
+            {
                 break;
             }
             // Runs tend to a state where all agree, so a walk often goes back.
@@ -75,11 +71,11 @@ impl Candidates for Samples<'_> {
                 continue;
             };
             state = next;
-            let alike = self.alike(&state);
+            let (most, alike) = (self.tuning.samples_of_a_kind, self.alike(&state));
             if alike.is_empty() {
                 stale_steps = 0;
             }
-            if alike.len() < MOST_ALIKE && !alike.contains(&state) {
+            if alike.len() < most && !alike.contains(&state) {
                 alike.push(state.clone());
                 kept.push(state.clone());
             }
@@ -99,13 +95,14 @@ impl<'a> Samples<'a> {
             states,
             equations,
             random: Rng::with_seed(0),
+            tuning: budget.tuning,
         };
         let zeros = machine.start.zeros().collect_vec();
         let mut free =
             (0..machine.size).map(Var::new).filter(|var| !zeros.contains(var)).collect_vec();
         let mut solver = Solver::new(budget);
         solver.assert(&machine.start);
-        for walk in 0..FIRST_WALKS {
+        for walk in 0..budget.tuning.first_walks {
             // The solver prefers zeros, so each variable is pinned to a random value where it can be.
             samples.random.shuffle(&mut free);
             let start = solver.scoped(|solver| {

@@ -42,7 +42,7 @@ type Flow = ControlFlow<Result<Searched, Unknown>>;
 type Place = Box<[(Var, i64)]>;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(super) struct Node {
+pub(crate) struct Node {
     pub place: usize,
     /// The index of the goals that the rest of the run has to meet.
     pub duties: usize,
@@ -51,15 +51,24 @@ pub(super) struct Node {
 }
 
 #[derive(Clone)]
-pub(super) enum Taken<'a> {
+pub(crate) enum Taken<'a> {
     Local(&'a Transition, i64),
     Global(Box<Step>),
+}
+
+impl Taken<'_> {
+    pub fn step(&self) -> Step {
+        match self {
+            Self::Local(rule, times) => rule.step(*times),
+            Self::Global(step) => Step::clone(step),
+        }
+    }
 }
 
 /// A node's predecessor and the step from there.
 type Arrival<'a> = Option<(usize, Taken<'a>)>;
 
-pub(super) struct Search<'a> {
+pub(crate) struct Search<'a> {
     system: &'a System,
     pub query: &'a Query,
     pub start: &'a State,
@@ -67,6 +76,8 @@ pub(super) struct Search<'a> {
     /// For each variable, the value beyond which no comparison tells a difference.
     caps: Vec<i64>,
     pub places: IndexSet<Place, FxBuildHasher>,
+    /// Room to put a place together in.
+    values: Vec<(Var, i64)>,
     /// In the order of their discovery.
     pub nodes: IndexMap<Node, Arrival<'a>, FxBuildHasher>,
     pub duties: Vec<Vec<&'a Temporal>>,
@@ -102,6 +113,7 @@ impl<'a> Search<'a> {
             ranks,
             caps,
             places,
+            values: Vec::new(),
             nodes,
             duties,
             cyclic_steps,
@@ -246,13 +258,14 @@ impl<'a> Search<'a> {
             return Continue(());
         }
         let values = vars.map(|var| (var, state[var.index()].min(self.caps[var.index()])));
-        let mut values = values.filter(|entry| entry.1 != 0).collect_vec();
-        values.sort_unstable();
-        values.dedup();
-        let values = values.into_boxed_slice();
-        let size = size_of_val(&*values) + 2 * size_of::<(Place, Node, Arrival)>();
-        let (place, new) = self.places.insert_full(values);
-        self.bytes += if new { size } else { 0 };
+        self.values.clear();
+        self.values.extend(values.filter(|entry| entry.1 != 0));
+        self.values.sort_unstable();
+        self.values.dedup();
+        let place = self.places.get_index_of(self.values.as_slice()).unwrap_or_else(|| {
+            self.bytes += size_of_val(&*self.values) + 2 * size_of::<(Place, Node, Arrival)>();
+            self.places.insert_full(self.values.as_slice().into()).0
+        });
         if let (Some((node, Taken::Local(rule, _))), Some(_)) = (&arrival, &self.query.forever)
             && self.ranks.on_cycle(rule)
         {
@@ -294,10 +307,6 @@ impl<'a> Search<'a> {
 
     pub fn steps_to(&self, arrival: &Arrival) -> Vec<Step> {
         let back = std::iter::successors(arrival.as_ref(), |(node, _)| self.nodes[*node].as_ref());
-        let steps = back.map(|(_, taken)| match taken {
-            Taken::Local(rule, times) => rule.step(*times),
-            Taken::Global(step) => Step::clone(step),
-        });
-        steps.collect_vec().into_iter().rev().collect()
+        back.map(|(_, taken)| taken.step()).collect_vec().into_iter().rev().collect()
     }
 }

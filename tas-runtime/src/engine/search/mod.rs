@@ -7,5 +7,5 @@ mod lasso;
 mod leaps;
 mod splits;
 
-pub(super) use self::explore::{Order, Searched};
+pub(super) use self::explore::{Order, Search, Searched, Taken};
 pub(super) use self::lasso::search;
