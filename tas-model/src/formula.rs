@@ -144,7 +144,7 @@ impl Formula {
     #[doc(hidden)]
     pub fn mentions(&self, test: &impl Fn(&Term) -> bool) -> bool {
         match self {
-            Self::Compare(it) => it.left.mentions(test) || it.right.mentions(test),
+            Self::Compare(atom) => atom.left.mentions(test) || atom.right.mentions(test),
             _ => self.parts().any(|part| part.mentions(test)),
         }
     }
@@ -172,8 +172,9 @@ impl Formula {
         let of = |part: &Self| part.substitute(image);
         match self {
             Self::Constant(_) => self.clone(),
-            Self::Compare(it) => {
-                Self::compare(it.left.substitute(image), it.relation, it.right.substitute(image))
+            Self::Compare(atom) => {
+                let [left, right] = [&atom.left, &atom.right].map(|side| side.substitute(image));
+                Self::compare(left, atom.relation, right)
             }
             Self::Not(part) => !of(part),
             Self::All(parts) => Self::All(parts.iter().map(of).collect()),
@@ -189,8 +190,8 @@ impl Formula {
     pub fn evaluate(&self, value: &impl Fn(&Term) -> i128) -> bool {
         match self {
             Self::Constant(truth) => *truth,
-            Self::Compare(it) => {
-                it.relation.holds(it.left.evaluate(value), it.right.evaluate(value))
+            Self::Compare(atom) => {
+                atom.relation.holds(atom.left.evaluate(value), atom.right.evaluate(value))
             }
             Self::Not(part) => !part.evaluate(value),
             Self::All(parts) => parts.iter().all(|part| part.evaluate(value)),

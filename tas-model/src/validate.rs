@@ -132,7 +132,7 @@ impl Parts {
 
     fn claim(&self, claim: &Claim) -> Checked {
         self.formula(&claim.formula, PROPERTY, 0)?;
-        // Conditions on the start beside it do not make such a witness show that anything happens.
+        // In `x > 0 && eventually(a => b)`, the part about the start does not help to show `b`.
         let mut temporal = claim.formula.conjuncts().iter().filter(|part| part.is_temporal());
         let is_empty = is_met_by_a_false_premise(&claim.formula)
             || claim.formula.is_temporal() && temporal.all(is_met_by_a_false_premise);

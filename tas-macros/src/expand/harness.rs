@@ -116,7 +116,7 @@ fn claims<'a>(item: &'a Item, of: &Ident) -> impl Iterator<Item = Test<'a>> {
     item.statements.iter().filter_map(move |statement| {
         let StatementKind::Claim { kind, name, .. } = &statement.kind else { return None };
         let attributes = &statement.attributes;
-        // No run within the bound is no way to show a witness.
+        // A bound excuses only a property. A witness must still be shown by a run.
         let bounded =
             *kind == ClaimKind::Property && attributes.bound.or(item.attributes.bound).is_some();
         let mut test = Test::of_claim(of, &ident(&name.text, name.at.0), attributes, bounded);

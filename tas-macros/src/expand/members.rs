@@ -142,7 +142,7 @@ impl<'a> Members<'a> {
         let passed: Vec<_> = attributes.flat_map(|attributes| attributes.passed(passes)).collect();
         let doc =
             passed.iter().all(|attribute| attribute.name != "doc").then(|| quote!(#[doc = #doc]));
-        // An inherited name leads to the item that inherits it.
+        // An inherited name is not written in this item, so it gets the span of the item's name.
         let inherited = Span::call_site().located_at(self.item.name.at.0);
         let name = ident(name, declaration.map_or(inherited, |(span, _)| *span));
         Some(quote!(#doc #(#passed)* pub #keyword #name))

@@ -83,7 +83,7 @@ fn announcement(item: &Item, name: &Ident, encoded: &Literal) -> [TokenStream; 2
     let (visibility, unique) = (&item.visibility, unique_name(item.name.at.0));
     let export = matches!(visibility, Visibility::Public(_)).then(|| quote!(#[macro_export]));
     [
-        // Placed at the name, rustc offers it for a misspelt one elsewhere in the block.
+        // With the span of the item's name, rustc suggests this macro where that name is misspelt.
         quote_spanned! {Span::call_site().located_at(name.span())=>
             #[doc(hidden)]
             #[allow(non_local_definitions, unused_macros)]

@@ -15,6 +15,6 @@ mod rule;
 pub mod translate;
 
 pub use names::{ident, private, runtime, text};
-pub use parse::{statements, subscript};
+pub use parse::{no_implication, statements, subscript};
 pub use program::{Header, Kind, Program, Values, Variable};
 pub use rule::Rule;

@@ -1,11 +1,15 @@
 //! Pieces of syntax that processes, roles and claims share.
 
-use proc_macro2::{Delimiter, TokenStream, TokenTree};
+use proc_macro2::{TokenStream, TokenTree};
+use quote::ToTokens;
 use syn::parse::ParseStream;
 use syn::{Expr, Token};
 
 use crate::errors::Errors;
-use crate::syntax::{self, Attributes, expect};
+use crate::syntax::{self, Attributes, expect, is_block, is_one_of};
+
+/// The words that may follow braces within a statement.
+const CONTINUATIONS: [&str; 6] = ["else", "as", "if", "for", "send", "recv"];
 
 /// Parses the statements between braces, or none before a `;`. Each that has an error is skipped.
 pub fn statements(
@@ -14,7 +18,7 @@ pub fn statements(
     mut statement: impl FnMut(Attributes, ParseStream, &mut Errors) -> syn::Result<()>,
 ) -> syn::Result<()> {
     for tokens in split(syntax::body(input)?) {
-        let braced = matches!(tokens.last(), Some(TokenTree::Group(it)) if it.delimiter() == Delimiter::Brace);
+        let braced = tokens.last().is_some_and(is_block);
         let parsed = syntax::parse_all(&tokens, |input| {
             statement(Attributes::parse(input)?, input, errors)?;
             if braced && input.is_empty() { Ok(()) } else { expect(input, ";").map(drop) }
@@ -30,11 +34,8 @@ fn split(body: TokenStream) -> Vec<Vec<TokenTree>> {
     let mut statements = Vec::<Vec<_>>::new();
     for piece in syntax::split(body) {
         let goes_on = match &piece[0] {
-            TokenTree::Ident(it) => {
-                ["else", "as", "if", "for", "send", "recv"].iter().any(|w| it == w)
-            }
-            TokenTree::Punct(it) => it.as_char() != '#',
-            _ => true,
+            TokenTree::Ident(word) => CONTINUATIONS.iter().any(|known| word == known),
+            other => !is_one_of(other, "#"),
         };
         match statements.last_mut() {
             Some(open) if goes_on && matches!(open.last(), Some(TokenTree::Group(_))) => {
@@ -58,11 +59,11 @@ pub fn subscript(input: ParseStream) -> syn::Result<Option<syn::Expr>> {
 
 /// Passes on a parsed condition, unless `=>` follows it as if it were a formula of an automaton.
 pub fn condition(parsed: Expr, input: ParseStream) -> syn::Result<Expr> {
-    match input.parse::<Option<Token![=>]>>()? {
-        None => Ok(parsed),
-        Some(arrow) => Err(syn::Error::new_spanned(
-            arrow,
-            "this condition is Rust, which has no `=>`; write `!a || b` for \"a implies b\"",
-        )),
-    }
+    let arrow = input.parse::<Option<Token![=>]>>()?;
+    arrow.map_or(Ok(parsed), |arrow| Err(no_implication(arrow)))
+}
+
+pub fn no_implication(arrow: impl ToTokens) -> syn::Error {
+    let message = "this condition is Rust, which has no `=>`; write `!a || b` for \"a implies b\"";
+    syn::Error::new_spanned(arrow, message)
 }

@@ -60,10 +60,10 @@ impl VisitMut for Probe<'_> {
         {
             *pattern = case.clone();
         }
-        if let Pat::Ident(it) = pattern
-            && let Some(binding) = self.binding.take_if(|_| it.ident == *self.variant)
+        if let Pat::Ident(name) = pattern
+            && let Some(binding) = self.binding.take_if(|_| name.ident == *self.variant)
         {
-            it.ident = binding;
+            name.ident = binding;
         }
         visit_mut::visit_pat_mut(self, pattern);
     }

@@ -5,6 +5,7 @@ use itertools::Itertools;
 use proc_macro2::{Span, TokenStream};
 use quote::{quote, quote_spanned};
 use syn::spanned::Spanned;
+use syn::{Expr, Pat};
 
 use super::names::{private, runtime, text};
 use super::program::{Header, Kind, Program, Variable};
@@ -184,15 +185,20 @@ pub fn attempt(
     }
 }
 
+/// Runs `code` for each of `values`.
+pub fn choice(pattern: &Pat, values: &Expr, code: &TokenStream) -> TokenStream {
+    let (steps, span, values) = (private("steps"), values.span(), arithmetic::expression(values));
+    // Spelling out the conversion lets a rule choose from an `Option` without a warning.
+    let values = quote_spanned!(span=> ::core::iter::IntoIterator::into_iter(#values));
+    quote!(for #pattern in #values { #steps.choose()?; #code })
+}
+
 /// Runs `code` if the location matches the rule's arrow, once for each choice of its `for`.
 pub fn choices(program: &Program, rule: &Rule, mut code: TokenStream) -> TokenStream {
-    let steps = private("steps");
-    for (choice, values) in rule.choices.iter().rev() {
-        // Spelling out the conversion lets a rule choose from an `Option` without a warning.
-        let (span, values) = (values.span(), arithmetic::expression(values));
-        let values = quote_spanned!(span=> ::core::iter::IntoIterator::into_iter(#values));
-        code = quote!(for #choice in #values { #steps.choose()?; #code });
+    for (pattern, values) in rule.choices.iter().rev() {
+        code = choice(pattern, values, &code);
     }
+
     if let Some(((from, _), Variable { name, .. })) =
         rule.arrow.as_ref().zip(program.locations().next())
     {

@@ -47,7 +47,7 @@ impl<'a> Draft<'a> {
         (rule.high, rule.must) = (high, written.must);
         [rule.receives, rule.sends] = [&written.receives, &written.sends]
             .map(|lines| lines.iter().flat_map(|moves| self.moves(moves)).collect());
-        // A send with an unknown location is not a missing send.
+        // If each send names an unknown location, the model would also report that there is none.
         if rule.sends.is_empty() == written.sends.is_empty() {
             let id =
                 self.builder.global_rule(if may_be_dead { rule.allow_dead_code() } else { rule });

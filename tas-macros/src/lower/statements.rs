@@ -63,7 +63,7 @@ impl<'a> Draft<'a> {
                         let message = "the number of processes is given twice";
                         self.scope.errors.add(statement.keyword, message);
                     }
-                    // An environment has no other initial condition.
+                    // The count becomes an initial condition, which is the only one of an environment.
                     self.record(Part::Init(0), expr.at, first_mention);
                 }
                 StatementKind::RestWhenIdle => self.builder.resting(Resting::WhenIdle),

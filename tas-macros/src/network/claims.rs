@@ -13,7 +13,7 @@ use crate::errors::{At, Errors};
 use crate::expand::harness::{self, Test};
 use crate::expand::{declare, timeout};
 use crate::local::{Header, arithmetic, check, patterns, statements, text};
-use crate::syntax::{Attributes, eat, eat_word, expect, one_of, parentheses};
+use crate::syntax::{Attributes, eat, eat_word, expect, is_one_of, one_of, parentheses};
 
 struct Claim {
     attributes: Attributes,
@@ -78,9 +78,7 @@ fn claim(
     expect(input, ":")?;
     implication::refuse_inside_brackets(input)?;
     let tokens = input.fork().parse::<TokenStream>()?.into_iter();
-    let written = tokens
-        .take_while(|token| !matches!(token, TokenTree::Punct(end) if end.as_char() == ';'))
-        .collect();
+    let written = tokens.take_while(|token| !is_one_of(token, ";")).collect();
     let mut parts = Vec::new();
     while parts.is_empty() || !witness && eat(input, "&&").is_some() {
         if !witness && eat_word(input, "deadlock_free") {

@@ -1,8 +1,11 @@
 //! `a => b` is a formula of an automaton. In the Rust of a network it gets a plain message.
 
-use proc_macro2::{Delimiter, Spacing, TokenStream, TokenTree};
+use proc_macro2::{Spacing, TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::ParseStream;
+
+use crate::local::no_implication;
+use crate::syntax::{is_block, is_one_of};
 
 /// Refuses `=>` inside brackets in the rest of `input`, unless it belongs to a `match` or a macro.
 pub fn refuse_inside_brackets(input: ParseStream) -> syn::Result<()> {
@@ -14,26 +17,23 @@ fn scan(tokens: TokenStream, allowed: bool) -> syn::Result<()> {
     let mut open_matches = 0;
     for (index, token) in tokens.iter().enumerate() {
         let before = |back: usize| index.checked_sub(back).map(|index| &tokens[index]);
+        let is_macro = before(1).is_some_and(|bang| is_one_of(bang, "!"));
         match (before(2), before(1), token) {
             (_, _, TokenTree::Ident(word)) if word == "match" => open_matches += 1,
-            (
-                Some(TokenTree::Ident(name)),
-                Some(TokenTree::Punct(bang)),
-                TokenTree::Group(_) | TokenTree::Ident(_),
-            ) if bang.as_char() == '!' && name == "macro_rules" => return Ok(()),
-            (Some(TokenTree::Ident(_)), Some(TokenTree::Punct(bang)), TokenTree::Group(_))
-                if bang.as_char() == '!' => {}
-            (_, _, TokenTree::Group(group)) => {
-                // Which braces after `match` hold the arms is for the parser to say.
-                scan(group.stream(), open_matches > 0 && group.delimiter() == Delimiter::Brace)?;
+            (Some(TokenTree::Ident(name)), ..) if is_macro && name == "macro_rules" => {
+                return Ok(());
             }
-            (_, Some(TokenTree::Punct(equals)), TokenTree::Punct(greater))
+            (Some(TokenTree::Ident(_)), _, TokenTree::Group(_)) if is_macro => {}
+            // Which braces after `match` hold the arms is for the parser to say.
+            (_, _, TokenTree::Group(group)) => {
+                scan(group.stream(), open_matches > 0 && is_block(token))?
+            }
+            (_, Some(TokenTree::Punct(equals)), _)
                 if !allowed
-                    && (equals.as_char(), equals.spacing(), greater.as_char())
-                        == ('=', Spacing::Joint, '>') =>
+                    && (equals.as_char(), equals.spacing()) == ('=', Spacing::Joint)
+                    && is_one_of(token, ">") =>
             {
-                let message = "this condition is Rust, which has no `=>`; write `!a || b` for \"a implies b\"";
-                return Err(syn::Error::new_spanned(quote!(#equals #greater), message));
+                return Err(no_implication(quote!(#equals #token)));
             }
             _ => {}
         }

@@ -67,14 +67,12 @@ pub fn rule(process: &Process, rule: &Rule) -> TokenStream {
     let choices = std::mem::take(&mut rule.choices);
     for (choice, (pattern, values)) in choices.into_iter().enumerate().rev() {
         let index = index(choice);
+        let inner = each_answer(code);
         code = match chosen_from(process, &values) {
-            Some(spokes) => quote! {
-                #define::each_spoke(#steps, #spokes, |#steps, #pattern, #[allow(unused_variables)] #index| { #code #done });
-            },
-            None => {
-                let one = Rule { arrow: None, choices: vec![(pattern, values)], ..rule.clone() };
-                translate::choices(program, &one, each_answer(code))
+            Some(spokes) => {
+                quote!(#spokes.__choose(|#pattern, #[allow(unused_variables)] #index| { #inner });)
             }
+            None => translate::choice(&pattern, &values, &inner),
         };
     }
     translate::choices(program, &rule, each_answer(code))

@@ -159,8 +159,8 @@ fn seconds(input: ParseStream) -> syn::Result<f64> {
     const A_YEAR: f64 = 365.0 * 24.0 * 3600.0;
     let literal: Lit = input.parse()?;
     let seconds = match &literal {
-        Lit::Int(it) if it.suffix().is_empty() => it.base10_parse().ok(),
-        Lit::Float(it) if it.suffix().is_empty() => it.base10_parse().ok(),
+        Lit::Int(number) if number.suffix().is_empty() => number.base10_parse().ok(),
+        Lit::Float(number) if number.suffix().is_empty() => number.base10_parse().ok(),
         _ => None,
     };
     let error = syn::Error::new(literal.span(), "expected a number of seconds, of at most a year");

@@ -241,12 +241,12 @@ fn literal(input: ParseStream) -> syn::Result<ExprKind> {
     }
     let literal = input.parse()?;
     let message = match &literal {
-        Lit::Bool(it) => return Ok(ExprKind::Truth(it.value)),
-        Lit::Int(it) if it.suffix().is_empty() => match it.base10_parse() {
+        Lit::Bool(truth) => return Ok(ExprKind::Truth(truth.value)),
+        Lit::Int(number) if number.suffix().is_empty() => match number.base10_parse() {
             Ok(value) => return Ok(ExprKind::Number(value)),
             Err(_) => "this number does not fit in 64 bits".to_owned(),
         },
-        Lit::Int(it) => format!("write `{} * {}`", it.base10_digits(), it.suffix()),
+        Lit::Int(number) => format!("write `{} * {}`", number.base10_digits(), number.suffix()),
         _ => "expected a whole number".to_owned(),
     };
     Err(syn::Error::new(literal.span(), message))

@@ -1,6 +1,6 @@
 //! What stands between the braces of an item.
 
-use proc_macro2::{Delimiter, Span, TokenStream, TokenTree};
+use proc_macro2::{Span, TokenStream, TokenTree};
 use syn::Token;
 use syn::parse::ParseStream;
 use tas_model::{ClaimKind, Part};
@@ -9,7 +9,9 @@ use super::attributes::{Attribute, Attributes};
 use super::expression::{Expr, ExprKind};
 use super::name::{ItemPath, NO_DATA, Name};
 use super::rule::{Global, Rule, global, range, rule};
-use super::tokens::{braces, eat, eat_word, expect, is_word, list, one_of, parentheses, parse_all};
+use super::tokens::{
+    braces, eat, eat_word, expect, is_block, is_word, list, one_of, parentheses, parse_all,
+};
 use crate::errors::Errors;
 
 pub const OF_ENVIRONMENT: &[&str] = &["assume", "processes", "let"];
@@ -111,7 +113,7 @@ pub fn parse(
             _ => attributes.allow_only_docs(errors),
         }
         match tokens.last().filter(|_| input.is_empty()) {
-            Some(TokenTree::Group(last)) if last.delimiter() == Delimiter::Brace => {}
+            Some(last) if is_block(last) => {}
             Some(last) => errors.add(last.span(), "expected `;` after this"),
             None => drop(errors.note(expect(input, ";"))),
         }

@@ -27,16 +27,22 @@ pub fn check_depth(tokens: &TokenStream) -> syn::Result<()> {
     Ok(())
 }
 
+/// Whether `token` is one of these characters.
+pub fn is_one_of(token: &TokenTree, characters: &str) -> bool {
+    matches!(token, TokenTree::Punct(punct) if characters.contains(punct.as_char()))
+}
+
+pub fn is_block(token: &TokenTree) -> bool {
+    matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace)
+}
+
 /// Cuts after each `;`, and after each `{ ... }` that no `,` or `;` follows.
 pub fn split(tokens: TokenStream) -> Vec<Vec<TokenTree>> {
-    let is =
-        |token: &TokenTree, char| matches!(token, TokenTree::Punct(it) if it.as_char() == char);
     let (mut pieces, mut piece) = (Vec::new(), Vec::new());
     let mut tokens = tokens.into_iter().peekable();
     while let Some(token) = tokens.next() {
-        let braces = matches!(&token, TokenTree::Group(it) if it.delimiter() == Delimiter::Brace);
-        let ends = is(&token, ';')
-            || braces && !tokens.peek().is_some_and(|next| is(next, ',') || is(next, ';'));
+        let ends = is_one_of(&token, ";")
+            || is_block(&token) && !tokens.peek().is_some_and(|next| is_one_of(next, ",;"));
         piece.push(token);
         if ends || tokens.peek().is_none() {
             pieces.push(std::mem::take(&mut piece));
@@ -65,7 +71,7 @@ pub fn parse_all<T>(
 pub fn operator(input: ParseStream) -> Option<&'static str> {
     let (first, rest) = input.cursor().punct()?;
     let second = if first.spacing() == Spacing::Joint { rest.punct() } else { None };
-    Some(match (first.as_char(), second.map(|(it, _)| it.as_char())) {
+    Some(match (first.as_char(), second.map(|(punct, _)| punct.as_char())) {
         ('.', Some('.')) if input.peek(syn::Token![..=]) => "..=",
         ('.', Some('.')) => "..",
         ('=', Some('>')) => "=>",

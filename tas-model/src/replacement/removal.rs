@@ -135,7 +135,7 @@ impl Removal {
                 && global_rules.keeps_whole(&mut instance.global_rules)
         });
         parts.substitute(&|term| match term {
-            // Only initial conditions get here with one, and it starts empty.
+            // Only an initial condition can still name a removed location, which starts empty.
             Term::Location(_) if self.removes(term) => Linear::default(),
             Term::Location(old) => Location::new(locations.index(old.index())).into(),
             Term::Shared(old) => Shared::new(shared.index(old.index())).into(),

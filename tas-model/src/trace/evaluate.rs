@@ -47,11 +47,8 @@ impl<M: Model> Trace<(), M> {
                     && !forced.any(|rule| self.last().enables_global(rule))
             }
             Ending::Loops(_) => {
-                let locations = automaton.locations().len();
-                fair = fair
-                    & Formula::all(
-                        forced.map(|rule| (!rule.enabled(locations)).eventually().always()),
-                    );
+                let disabled = forced.map(|rule| !rule.enabled(automaton.locations().len()));
+                fair = fair & Formula::all(disabled.map(|formula| formula.eventually().always()));
                 self.repeats(&(formula.clone() & fair.clone()))
             }
         };
@@ -87,11 +84,8 @@ impl<M: Model> Trace<(), M> {
     /// Variables may grow from pass to pass, as long as each comparison drifts away from equality.
     fn repeats(&self, formula: &Formula) -> bool {
         let (first, last) = (&self.configurations[self.loop_start()], self.last());
-        let musts = self
-            .automaton
-            .rules()
-            .iter()
-            .filter_map(|rule| Some([rule.must.as_ref()?, &rule.guard]));
+        let rules = self.automaton.rules().iter();
+        let musts = rules.filter_map(|rule| Some([rule.must.as_ref()?, &rule.guard]));
         let guards = self.looping().map(|rule| &rule.guard).chain(musts.flatten());
         let seen = Formula::All(guards.chain([formula]).cloned().collect());
         let lasso = self.lasso(&seen);

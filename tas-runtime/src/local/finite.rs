@@ -68,10 +68,10 @@ impl Bounds {
     #[inline]
     pub fn new<T: Copy + TryInto<i128>>(range: impl RangeBounds<T>) -> Self {
         let end = |bound: Bound<&T>, inward: i128, open: i64| {
-            let wide = |it: &T| (*it).try_into().unwrap_or(i128::MAX);
+            let wide = |number: &T| (*number).try_into().unwrap_or(i128::MAX);
             let end = match bound {
-                Bound::Included(it) => wide(it),
-                Bound::Excluded(it) => wide(it).saturating_add(inward),
+                Bound::Included(number) => wide(number),
+                Bound::Excluded(number) => wide(number).saturating_add(inward),
                 Bound::Unbounded => open.into(),
             };
             end.clamp(i64::MIN.into(), i64::MAX.into()) as i64
@@ -147,7 +147,7 @@ impl<T: Finite> Finite for Option<T> {
     }
 
     fn finite_index(self, bounds: Bounds) -> Option<u64> {
-        self.map_or(Some(0), |it| Some(it.finite_index(bounds)? + 1))
+        self.map_or(Some(0), |value| Some(value.finite_index(bounds)? + 1))
     }
 
     fn finite_value(index: u64, bounds: Bounds) -> Self {
@@ -206,7 +206,7 @@ impl<T: Finite, const N: usize> Finite for [T; N] {
     }
 
     fn finite_index(self, bounds: Bounds) -> Option<u64> {
-        self.into_iter().try_rfold(0, |index, it| append(index, it, bounds))
+        self.into_iter().try_rfold(0, |index, element| append(index, element, bounds))
     }
 
     fn finite_value(mut index: u64, bounds: Bounds) -> Self {

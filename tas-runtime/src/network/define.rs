@@ -25,15 +25,6 @@ pub fn each_answer<'a>(
     spokes::explore(&mut || (steps.rule, guarded(|| code(steps)).and_then(|result| result)));
 }
 
-/// Runs the rest of a rule for each spoke that it may choose, given by its value and an index.
-pub fn each_spoke<'a, T: Finite>(
-    steps: &mut Steps<'a, Label>,
-    spokes: Spokes<T>,
-    mut code: impl FnMut(&mut Steps<'a, Label>, T, usize) -> Result<(), Fault>,
-) {
-    spokes.choose(|value, index| each_answer(steps, |steps| code(steps, value, index)));
-}
-
 /// The label of a step that leaves the `spokes` variables of its process like this.
 pub fn accessed<T: Finite, const N: usize>(variables: [Spokes<T>; N]) -> Result<Label, Fault> {
     spokes::record(&variables.map(Spokes::handle)).map(Label::Spokes)

@@ -2,7 +2,6 @@
 
 use itertools::Itertools;
 
-use super::port::Role;
 use super::process::Process;
 use super::state::State;
 use crate::local::Variable;
@@ -13,8 +12,8 @@ pub struct Instance {
     name: String,
     pub(super) nodes: Vec<Node>,
     pub(super) edges: Vec<Edge>,
-    /// For each node, its edges, each with the index of the node's own end.
-    pub(super) attached: Vec<Vec<(usize, usize)>>,
+    /// For each node, the indices of its edges, each with the node's own end.
+    pub(super) attached: Vec<Vec<(usize, End)>>,
     /// The nodes from this one on are interchangeable users.
     pub(super) first_user: usize,
     pub(super) medium: Medium,
@@ -86,9 +85,7 @@ impl Instance {
     pub(super) fn new(name: String, nodes: Vec<Node>, edges: Vec<Edge>) -> Self {
         let mut attached = vec![Vec::new(); nodes.len()];
         for (index, edge) in edges.iter().enumerate() {
-            for (position, end) in edge.ends.iter().enumerate() {
-                attached[end.node].push((index, position));
-            }
+            edge.ends.iter().for_each(|end| attached[end.node].push((index, *end)));
         }
         Self { name, first_user: nodes.len(), nodes, edges, attached, medium: Medium::Edges }
     }
@@ -117,10 +114,6 @@ impl Instance {
 
     pub(super) fn variable(&self, end: End) -> &Variable {
         &self.nodes[end.node].process.variables()[end.variable]
-    }
-
-    pub(super) fn role(&self, end: End) -> Role {
-        self.nodes[end.node].process.0.roles[end.variable]
     }
 
     /// The value of the edge at `end` when its node is in the state `code`. The controller of a
@@ -164,13 +157,5 @@ impl Instance {
         };
         let spokes = (0..process.0.spokes.len()).map(values).collect();
         State { spokes, ..State::new(process, state[node]) }
-    }
-
-    /// The edges of `node`, each with the node's own end.
-    pub(super) fn edges_of(&self, node: usize) -> impl Iterator<Item = (&Edge, End)> {
-        self.attached[node].iter().map(|&(edge, end)| {
-            let edge = &self.edges[edge];
-            (edge, edge.ends[end])
-        })
     }
 }

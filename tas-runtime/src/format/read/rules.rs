@@ -55,10 +55,9 @@ fn body<'s>(input: &mut Input<'s>) -> Parsed<'s, Rule> {
     opt(keyword("do")).parse_next(input)?.ok_or(expected)?;
     block(|input: &mut Input<'s>| update(input, &mut rule)).parse_next(input)?;
     // `text` is not what was just read if a comment holds a brace or follows the last one.
-    if let Some(text) = text.filter(|&it| it == start[..input.input.offset_from(&start)].trim_end())
-        && input.state.bodies.len() < MOST_REMEMBERED
-    {
-        input.state.bodies.insert(text, (rule.clone(), input.state.expanded - expanded));
+    let read = start[..input.input.offset_from(&start)].trim_end();
+    if text == Some(read) && input.state.bodies.len() < MOST_REMEMBERED {
+        input.state.bodies.insert(read, (rule.clone(), input.state.expanded - expanded));
     }
     Ok(rule)
 }

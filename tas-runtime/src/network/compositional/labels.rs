@@ -12,7 +12,9 @@ use super::worklist::{Action, Cause, Interference, Visit, Worklist};
 use crate::network::process::Label;
 use crate::verdict::Unknown;
 
+#[derive(Default)]
 pub(super) struct Labels {
+    /// The slot of the users.
     users: usize,
     /// The first step of a slot that offers a label.
     offered: FxHashMap<(usize, Label), Action>,
@@ -22,7 +24,7 @@ pub(super) struct Labels {
 
 impl Labels {
     pub fn new(slots: usize) -> Self {
-        Self { users: slots - 1, offered: FxHashMap::default(), waiting: FxHashMap::default() }
+        Self { users: slots - 1, ..Self::default() }
     }
 }
 
@@ -38,13 +40,13 @@ impl Interference for Labels {
                 let action = *entry.insert(visit.action(step));
                 for key in wanted.clone() {
                     for (target, cause) in self.waiting.remove(&key).unwrap_or_default() {
-                        work.insert(key.0, target, || cause.together_with(action))?;
+                        work.insert(key.0, target, || Cause { other: Some(action), ..cause })?;
                     }
                 }
             }
             let cause = Cause::step(visit.place.index, step);
             if let Some(action) = wanted.clone().find_map(|key| self.offered.get(&key)) {
-                work.insert(slot, step.target, || cause.together_with(*action))?;
+                work.insert(slot, step.target, || Cause { other: Some(*action), ..cause })?;
             } else {
                 work.meter.allocate(2 * size_of::<(u64, Cause)>())?;
                 self.waiting.entry((slot, label)).or_default().push((step.target, cause));

@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::worklist::{Action, Cause, Interference, Place, Visit, Worklist};
 use crate::local::Variable;
-use crate::network::plan::{Link, Slot};
+use crate::network::plan::{Link, Shared, Slot};
 use crate::network::process::Move;
 use crate::verdict::Unknown;
 
@@ -58,9 +58,13 @@ impl Interference for Links<'_> {
         for &table in incoming {
             self.tables[table].suffer(visit, work)?;
         }
+        let changed = visit.moves.iter().fold(0, |all, step| all | step.changed);
         for &link in outgoing {
             let table = &mut self.tables[link];
             let watched = table.watched;
+            if changed & watched == 0 {
+                continue;
+            }
             for step in visit.moves.iter().filter(|step| step.changed & watched != 0) {
                 if table.is_new(visit, step) {
                     table.spread(Action { link, ..visit.action(step) }, work)?;
@@ -72,13 +76,21 @@ impl Interference for Links<'_> {
 }
 
 impl Table<'_> {
+    /// A sum over the shared edges. There is usually one, which is much faster without a loop.
+    #[inline(always)]
+    fn sum(&self, part: impl Fn(&Shared) -> u64) -> u64 {
+        if let [one] = &self.link.pattern[..] {
+            part(one)
+        } else {
+            self.link.pattern.iter().map(part).sum()
+        }
+    }
+
     /// Applies the known changes to a state of the target.
     #[inline]
     fn suffer(&self, visit: &Visit, work: &mut Worklist) -> Result<(), Unknown> {
-        let mut key = 0;
-        for shared in &self.link.pattern {
-            key += visit.digits[shared.target] * self.variables[0][shared.target].stride;
-        }
+        let key = self
+            .sum(|shared| visit.digits[shared.target] * self.variables[0][shared.target].stride);
         let Some(changes) = self.changes.get(&key) else { return Ok(()) };
         work.meter.work(changes.len() as u64)?;
         let (Place { slot, index }, rest) = (visit.place, visit.code - key);
@@ -90,16 +102,12 @@ impl Table<'_> {
 
     #[inline]
     fn is_new(&mut self, visit: &Visit, step: &Move) -> bool {
-        let ports = self
-            .link
-            .pattern
-            .iter()
-            .map(|shared| (shared.source, &self.variables[1][shared.source]));
-        let old: u64 = ports.clone().map(|(index, port)| visit.digits[index] * port.stride).sum();
+        let port = |shared: &Shared| &self.variables[1][shared.source];
+        let old = self.sum(|shared| visit.digits[shared.source] * port(shared).stride);
         // If the step changes nothing else, the key changes as the code does, which saves divisions.
         let new = match step.changed & !self.watched {
             0 => old + step.target - visit.code,
-            _ => ports.map(|(_, port)| port.get(step.target) * port.stride).sum(),
+            _ => self.sum(|shared| port(shared).get(step.target) * port(shared).stride),
         };
         // Almost all changes are known, and looking is cheaper than inserting.
         !self.known.contains(&(old, new)) && self.known.insert((old, new))

@@ -111,23 +111,22 @@ impl<'a> Compositional<'a> {
 
     /// A state of a possible deadlock. There is none if some slot has no state that can be in one.
     ///
-    /// In a deadlock no node can move by itself, and each agrees with such nodes on all its edges.
+    /// In a deadlock no node has a step of its own. So only such states count, and among them only
+    /// those that agree on each edge with such a state of the neighbour.
     fn stuck(&mut self) -> Result<Option<Place>, Stop> {
         let (work, slots) = (&mut self.fixpoint.work, &self.plan.slots);
-        let (mut stuck, mut moves, mut meter) = (Vec::new(), Vec::new(), work.meter);
+        let (mut stuck, mut meter) = (vec![Vec::new(); slots.len()], work.meter);
         for (slot, process) in slots.iter().map(|slot| &slot.process).enumerate() {
-            let mut states = Vec::new();
             for (&code, index) in work.visited(slot).iter().zip(0..) {
                 meter.tick()?;
-                moves.clear();
+                let mut moves = Vec::new();
                 if process.spoke().is_none() {
                     _ = process.program().steps(&process.program().digits(code), &mut moves);
                 }
-                states.extend(
-                    moves.iter().all(|step| step.label != Label::Plain).then_some((code, index)),
-                );
+                if moves.iter().all(|step| step.label != Label::Plain) {
+                    stuck[slot].push((code, index));
+                }
             }
-            stuck.push(states);
         }
         let links = match &self.plan.coupling {
             Coupling::Links(links) if self.plan.links_are_certain => links.as_slice(),

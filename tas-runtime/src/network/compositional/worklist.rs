@@ -61,7 +61,7 @@ pub struct Action {
 /// Why a state is in its set. The default stands for an initial state.
 #[derive(Clone, Copy, Default)]
 pub struct Cause {
-    from: Option<u32>,
+    pub from: Option<u32>,
     /// The node's own rule.
     pub rule: Option<usize>,
     /// What another node did.
@@ -75,10 +75,6 @@ impl Cause {
 
     pub(super) fn interference(from: u32, other: Action) -> Self {
         Self { from: Some(from), rule: None, other: Some(other) }
-    }
-
-    pub(super) fn together_with(self, other: Action) -> Self {
-        Self { other: Some(other), ..self }
     }
 }
 
@@ -153,7 +149,7 @@ impl Worklist {
         self.meter.allocate(12)?;
         slot.states.push(code);
         if let Seen::Sparse(_) = slot.seen {
-            // Enough for the table now and for the bits later.
+            // Each state pays for its entry in the hash table, and for its share of the later bit set.
             let dense_from = self.meter.tuning.dense_from;
             self.meter.allocate(dense_from as usize / 4)?;
             if slot.states.len() as u64 >= slot.space / dense_from {

@@ -68,7 +68,10 @@ impl Refinement {
         meter: &mut Meter,
     ) -> Result<Self, Stop> {
         let mut this = Self::default();
-        let writers = writers(instance);
+        let writes =
+            |end: &&End| instance.nodes[end.node].process.0.roles[end.variable] == Role::Port;
+        let nodes = |edge: &Edge| edge.ends.iter().filter(writes).map(|end| end.node).collect();
+        let writers: Vec<Vec<_>> = instance.edges.iter().map(nodes).collect();
         let mut known = IndexMap::<_, Rc<[Renaming]>, FxBuildHasher>::default();
         for (index, node) in instance.nodes.iter().enumerate() {
             if !known.contains_key(&node.process) {
@@ -193,14 +196,8 @@ impl Refinement {
     }
 }
 
-/// For each edge, the nodes with a writable port on it.
-fn writers(instance: &Instance) -> Vec<Vec<usize>> {
-    let writes = |end: &&End| instance.role(**end) == Role::Port;
-    let nodes = |edge: &Edge| edge.ends.iter().filter(writes).map(|end| end.node).collect();
-    instance.edges.iter().map(nodes).collect()
-}
-
-/// The nodes that write to an edge of `node`, each with all edges that the two share.
+/// The nodes that write to an edge of `node`, each with all edges that the two share. `writers`
+/// has the nodes that write to each edge.
 fn sources(
     instance: &Instance,
     writers: &[Vec<usize>],
@@ -212,11 +209,11 @@ fn sources(
     let mut sources = Vec::new();
     for source in all.filter(|writer| **writer != node).copied().collect::<Nodes>() {
         let pairs = attached[node].iter().cartesian_product(&attached[source]);
-        let shared = pairs.filter(|(ours, theirs)| ours.0 == theirs.0).map(|(ours, theirs)| {
-            let [own, other] = [ours.1, theirs.1].map(|end| instance.edges[ours.0].ends[end]);
-            let mirrored = own.mirrored != other.mirrored;
-            Shared { target: own.variable, source: other.variable, mirrored }
-        });
+        let shared =
+            pairs.filter(|(ours, theirs)| ours.0 == theirs.0).map(|((_, own), (_, other))| {
+                let mirrored = own.mirrored != other.mirrored;
+                Shared { target: own.variable, source: other.variable, mirrored }
+            });
         sources.push((source, shared.collect()));
         meter.tick()?;
         meter.allocate(160)?;

@@ -1,11 +1,9 @@
 //! One given network.
 
-use std::collections::hash_map::Entry;
-
 use indexmap::IndexMap;
 use itertools::Itertools;
 use petgraph::graphmap::UnGraphMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::balance;
 use super::interface::{
@@ -55,11 +53,13 @@ impl Graph {
             }
             joined.add_edge((from, out), (to, into), ());
         }
-        let (mut edges, mut mirrored) = (Vec::new(), FxHashMap::default());
+        let (mut edges, mut placed) = (Vec::new(), FxHashSet::default());
         for (index, node) in nodes.iter().enumerate() {
             for socket in node.process.ports().map(|port| (index, port)) {
-                if !mirrored.contains_key(&socket) {
-                    edges.push(edge_at(socket, &nodes, &joined, &mut mirrored)?);
+                if !placed.contains(&socket) {
+                    let edge = edge_at(socket, &nodes, &joined)?;
+                    placed.extend(edge.ends.iter().map(|end| (end.node, end.variable)));
+                    edges.push(edge);
                 }
             }
         }
@@ -78,40 +78,27 @@ fn resolve(node: &Node, port: Port) -> Result<usize, Mistake> {
 }
 
 /// Collects the sockets connected to `start`. Each join turns the value into its mirror image.
-fn edge_at(
-    start: Socket,
-    nodes: &[Node],
-    joined: &Joins,
-    mirrored: &mut FxHashMap<Socket, bool>,
-) -> Result<Edge, Mistake> {
+fn edge_at(start: Socket, nodes: &[Node], joined: &Joins) -> Result<Edge, Mistake> {
     let (node, variable) = (&nodes[start.0], &nodes[start.0].process.variables()[start.1]);
     let port = || format!("`{}` of {}", variable.name, node.name);
-    let has_mirror = variable.domain.has_mirror();
-    let mut ends = vec![End { node: start.0, variable: start.1, mirrored: false }];
-    mirrored.insert(start, false);
+    let mut ends = IndexMap::<_, _, FxBuildHasher>::from_iter([(start, false)]);
     let mut next = 0;
-    while let Some(&end) = ends.get(next) {
+    while let Some((&socket, &is_mirrored)) = ends.get_index(next) {
         next += 1;
-        let view = has_mirror && !end.mirrored;
-        for socket in joined.neighbors((end.node, end.variable)) {
-            match mirrored.entry(socket) {
-                Entry::Vacant(entry) => {
-                    entry.insert(view);
-                    ends.push(End { node: socket.0, variable: socket.1, mirrored: view });
-                }
-                Entry::Occupied(entry) if *entry.get() == view => {}
-                Entry::Occupied(_) => return Err(Mistake::OddCycle { port: port() }),
-            }
+        let opposite = variable.domain.has_mirror() && !is_mirrored;
+        if joined.neighbors(socket).any(|other| *ends.entry(other).or_insert(opposite) != opposite)
+        {
+            return Err(Mistake::OddCycle { port: port() });
         }
     }
-    let twice = |(node, next)| (node == next).then_some(node);
-    if let Some(twice) = ends.iter().map(|end| end.node).sorted().tuple_windows().find_map(twice) {
+    let mut neighbours = ends.keys().map(|(node, _)| *node).sorted().tuple_windows();
+    if let Some((twice, _)) = neighbours.find(|(node, next)| node == next) {
         return Err(Mistake::OwnNeighbour { node: nodes[twice].name.clone() });
-    }
-    if ends.len() == 1 {
+    } else if ends.len() == 1 {
         return Err(Mistake::Unpaired(format!("{} is joined to nothing", port())));
     }
-    Ok(Edge { ends })
+    let end = |((node, variable), mirrored)| End { node, variable, mirrored };
+    Ok(Edge { ends: ends.into_iter().map(end).collect() })
 }
 
 impl Family for Graph {

@@ -203,7 +203,7 @@ impl Family for Uniform {
         Ok(Some(Plan { links_are_certain: self.head.is_none(), ..plan }))
     }
 
-    /// Without a head, any one node can play that part.
+    /// Views see a ring from its head. If it has none, node 0 serves, since all nodes are alike.
     fn crowd(&self) -> Option<Crowd> {
         let ((control, head), (user, ports)) = (self.at(0, 0), self.at(1, 0));
         let medium = Medium::Ring { head, user: ports };

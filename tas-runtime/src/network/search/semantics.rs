@@ -8,9 +8,9 @@ use rustc_hash::FxHashMap;
 
 use crate::network::claim::{Claim, MAX_SUBJECTS};
 use crate::network::derivation::Ending;
-use crate::network::instance::{Instance, Medium};
+use crate::network::instance::{End, Instance, Medium};
 use crate::network::meter::Meter;
-use crate::network::process::{Label, Process};
+use crate::network::process::Label;
 use crate::network::spokes::Access;
 use crate::network::tables::{Command, Tables};
 use crate::verdict::Stop;
@@ -37,8 +37,8 @@ pub struct Semantics<'a> {
 
 impl<'a> Semantics<'a> {
     pub fn new(instance: &'a Instance) -> Self {
-        let (state, values, commands) = Default::default();
-        Self { instance, tables: Tables::default(), state, values, commands }
+        let (tables, state, values, commands) = Default::default();
+        Self { instance, tables, state, values, commands }
     }
 
     /// Goes to `state`.
@@ -101,9 +101,8 @@ impl<'a> Semantics<'a> {
     /// Whether the spokes of the nodes in `tuple` meet these conditions, one for each variable.
     fn allows(&self, tuple: &[usize], spokes: &[Access]) -> bool {
         let variables = |&node: &usize| {
-            let process: &Process = &self.instance.nodes[node].process;
-            (0..process.0.spokes.len())
-                .map(move |variable| self.instance.spoke_nodes(node, variable))
+            let count = self.instance.nodes[node].process.0.spokes.len();
+            (0..count).map(move |variable| self.instance.spoke_nodes(node, variable))
         };
         let mut both = tuple.iter().flat_map(variables).zip(spokes);
         both.all(|(others, access)| access.admits(others.map(|other| self.values[other])))
@@ -187,11 +186,10 @@ impl<'a> Semantics<'a> {
         }
         state[node] = command.target;
         if !instance.medium.has_spokes() {
-            for (edge, own) in
-                instance.edges_of(node).filter(|(_, own)| command.changed & 1 << own.variable != 0)
-            {
+            let is_written = |(_, own): &&(_, End)| command.changed & 1 << own.variable != 0;
+            for &(edge, own) in instance.attached[node].iter().filter(is_written) {
                 let value = instance.value(own, command.target).unwrap_or_default();
-                for &end in edge.ends.iter().filter(|end| end.node != node) {
+                for &end in instance.edges[edge].ends.iter().filter(|end| end.node != node) {
                     state[end.node] =
                         instance.variable(end).write(state[end.node], value, end.mirrored);
                 }

@@ -107,13 +107,11 @@ impl<T: Finite> Spokes<T> {
         }
     }
 
-    /// Calls `code` with each value that a chosen spoke may have, and with that spoke's index.
-    pub(in crate::network) fn choose(self, mut code: impl FnMut(T, usize)) {
-        if let Some(handle) = self.handle() {
-            oracle::choose(handle, &mut |number, index| {
-                code(T::finite_value(number, self.bounds), index)
-            });
-        }
+    /// Runs the rest of a rule for each spoke that it may choose, given by its value and an index.
+    #[doc(hidden)]
+    pub fn __choose(self, mut code: impl FnMut(T, usize)) {
+        let Some(handle) = self.handle() else { return };
+        oracle::choose(handle, &mut |value, at| code(T::finite_value(value, self.bounds), at));
     }
 
     /// Makes `copy` and the chosen spoke with this index equal again, after a write to either.
@@ -129,14 +127,13 @@ impl<T: Finite> Spokes<T> {
 
     /// The set of values. A rule or a predicate may not see it, since real spokes are no set.
     fn values(self) -> impl Iterator<Item = T> {
-        let values = match self.source {
-            Source::Known(values) => values,
-            Source::Open(_) => {
-                oracle::fail(Fault::Forbidden(
-                    "compares or prints spokes; ask them with `any` or `all`",
-                ));
-                &[]
-            }
+        let values = if let Source::Known(values) = self.source {
+            values
+        } else {
+            oracle::fail(Fault::Forbidden(
+                "compares or prints spokes; ask them with `any` or `all`",
+            ));
+            &[]
         };
         values.iter().map(move |number| T::finite_value(*number, self.bounds))
     }

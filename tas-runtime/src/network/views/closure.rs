@@ -72,7 +72,7 @@ impl Views {
         }
         let tuples = claim.map_or(Vec::new(), |claim| self.tuples(claim));
         let mut found = Vec::new();
-        // A new view can complete a row around an old one, so there are passes until one is idle.
+        // A new view can complete a row around an old one, so passes repeat until one visits none.
         while self.next < self.len() || std::mem::take(&mut self.is_busy) {
             if self.meter.spent() > most_work {
                 self.is_busy = true;

@@ -2,8 +2,8 @@
 //!
 //! First the views are narrowed to those that can be part of a deadlock. Often some are left,
 //! because views cannot say that a node *exists*, such as the one that holds the token. So they are
-//! then closed backwards: a view is added if some step takes a row around it to one all of whose
-//! views are in the set already. Each state that can reach a deadlock has all its views in the
+//! then closed backwards: a view is *fatal* too if some step takes a row around it to one all of whose
+//! views are fatal already. Each state that can reach a deadlock has all its views in the
 //! result, so there is a proof if no initial view is. The views outside the result are what Petri
 //! nets call a trap: a state that has one of them always will.
 
