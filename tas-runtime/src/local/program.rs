@@ -185,8 +185,9 @@ impl<L> Program<L> {
         if self.variables.len() > MAX_VARIABLES {
             return Err(Mistake::TooManyVariables { process, limit: MAX_VARIABLES });
         }
-        match self.variables.iter().max_by_key(|variable| variable.domain.count).map(declaration) {
+        match self.variables.iter().max_by_key(|variable| variable.domain.count) {
             Some(largest) if self.space > 1 << MAX_SPACE_BITS => {
+                let largest = declaration(largest);
                 Err(Mistake::TooManyStates { process, bits: MAX_SPACE_BITS, largest })
             }
             _ => Ok(()),

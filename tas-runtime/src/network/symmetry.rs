@@ -35,7 +35,8 @@ impl Renaming {
     }
 
     pub fn code(&self, process: &Process, code: u64) -> u64 {
-        process.program().encode(&self.digits(&process.program().digits(code)))
+        let variables = process.variables();
+        self.0.iter().zip(variables).map(|(from, to)| variables[*from].get(code) * to.stride).sum()
     }
 }
 
@@ -106,9 +107,11 @@ pub fn confirm_symmetries(process: &Process, states: &[u64], mut meter: Meter) -
         for generator in &generators {
             let image = generator.code(process, code);
             // Inclusion gives equality, because repeating the generator leads back to `code`.
-            let theirs: FxHashSet<u64> = targets(process, image, &mut meter)?.into_iter().collect();
-            let mut targets = ours.iter().copied();
-            if let Some(to) = targets.find(|to| !theirs.contains(&generator.code(process, *to))) {
+            let mut theirs = targets(process, image, &mut meter)?;
+            theirs.sort_unstable();
+            let is_missing =
+                |to: &&u64| theirs.binary_search(&generator.code(process, **to)).is_err();
+            if let Some(&to) = ours.iter().find(is_missing) {
                 let [a, b, c, d] = [code, to, image, generator.code(process, to)]
                     .map(|code| State::new(process, code));
                 let why = format!("it steps from {a} to {b}, but not from {c} to {d}");
