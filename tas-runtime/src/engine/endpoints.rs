@@ -174,7 +174,7 @@ impl<'a> Relaxation<'a> {
 
     /// Orders `solution` into a run, or else tightens the constraints.
     pub fn realise(&mut self, solution: &[i64]) -> Result<Realised, Unknown> {
-        Ok(match self.encoding.schedule(&self.of.query, solution, false)? {
+        Ok(match self.encoding.schedule(solution, false)? {
             Ok(run) => Realised::Run(run),
             Err(suspects)
                 if self.precision.refine(

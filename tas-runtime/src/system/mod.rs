@@ -7,6 +7,7 @@ mod blocks;
 mod counter;
 mod facts;
 mod graph;
+mod lasting;
 mod literals;
 mod phases;
 mod query;

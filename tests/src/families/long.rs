@@ -73,9 +73,10 @@ pub(super) fn synchronous(size: usize) -> String {
 }
 
 /// The claims about a protocol that may decide `D0` or `D1` in any round.
-fn decisions(last: usize) -> [(&'static str, String); 4] {
+fn decisions(last: usize) -> [(&'static str, String); 5] {
     [
         ("agreement", "[](D0 == 0 || D1 == 0)".into()),
+        ("finality", "[](D0 > 0 -> [](D1 == 0))".into()),
         ("validity", "X1_0 == 0 -> [](D1 == 0)".into()),
         ("not_undecided", "[](D1 == 0)".into()),
         ("not_converging", format!("[](X0_{last} == 0 || X1_{last} == 0)")),

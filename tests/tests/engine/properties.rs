@@ -341,6 +341,33 @@ fn conjunctions_of_visits() {
     tally.expect(&[("violated", 30..=95), ("unknown", 0..=1), ("cut short", 0..=1)]);
 }
 
+/// Moments at which a counter is high or a late location is occupied can often be folded into one.
+#[test]
+fn conditions_that_last() {
+    let tally = Tally::default();
+    random::cases(30, |dice| {
+        let shape = Shape { fairness: dice.chance(50), ..varied(dice, Globals::Layered) };
+        let automaton =
+            if dice.chance(50) { dice.automaton(shape) } else { dice.far_reaching(shape) };
+        let properties = challenging(dice, &automaton, |dice, names| {
+            let [a, b] = [(); 2].map(|()| match (dice.index(4), dice.pick(&names.locations)) {
+                (0, _) if !names.shared.is_empty() => dice.atom(&names.shared),
+                (1, location) => location.equals(0),
+                (2, location) => (location + dice.pick(&names.locations)).above(0),
+                (_, location) => location.above(0),
+            });
+            match dice.index(4) {
+                0 => (!a).always() | (!b).always(),
+                1 => (!a | (!b).always()).always(),
+                2 => (!a | b.eventually()).always(),
+                _ => (!a).always() | b.eventually(),
+            }
+        });
+        compare(&automaton, &properties, &options(30.0, None), &tally)
+    });
+    tally.expect(&[("violated", 30..=95), ("unknown", 0..=1), ("cut short", 0..=1)]);
+}
+
 /// With the tiny tuning, only one of the pairs of values that are alike is asked about.
 #[test]
 fn symmetric_values() {

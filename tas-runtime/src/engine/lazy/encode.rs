@@ -46,6 +46,7 @@ pub(super) struct Moment {
 pub(crate) struct Encoding<'a> {
     pub(super) system: &'a System,
     pub(super) facts: &'a Facts,
+    pub(super) query: &'a Query,
     pub(super) ranks: Ranks,
     pub(super) precision: Precision,
     pub(super) budget: &'a Budget,
@@ -81,7 +82,7 @@ impl<'a> Encoding<'a> {
         system: &'a System,
         facts: &'a Facts,
         phases: &[Phase<'a>],
-        query: &Query,
+        query: &'a Query,
         precision: &Precision,
         blocks: Option<&'a Blocks>,
         budget: &'a Budget,
@@ -103,6 +104,7 @@ impl<'a> Encoding<'a> {
         let mut this = Self {
             system,
             facts,
+            query,
             ranks,
             precision,
             budget,

@@ -24,6 +24,9 @@ pub(crate) struct Lazy<'a> {
     facts: &'a Facts,
     phases: &'a [Phase<'a>],
     query: &'a Query,
+    /// The same with fewer moments. It would change which run is the least, so unless steps are
+    /// sorted it only serves to find the least start.
+    folded: Query,
     blocks: Option<Blocks>,
     budget: &'a Budget,
 }
@@ -58,7 +61,8 @@ impl<'a> Lazy<'a> {
     ) -> Self {
         let may_cut = !budget.tuning.eager && system.is_monotone();
         let blocks = may_cut.then(|| Blocks::new(system, budget.tuning)).flatten();
-        Self { system, direct, facts, phases, query, blocks, budget }
+        let folded = query.with_fewer_moments(system);
+        Self { system, direct, facts, phases, query, folded, blocks, budget }
     }
 
     /// A run that meets the query, or `None` if there is none. If it fails, `precision` says why.
@@ -136,7 +140,7 @@ impl<'a> Lazy<'a> {
         excluded: &[State],
         budget: &Budget,
     ) -> Result<Answer, Unknown> {
-        let encoding = self.encode(&progress.precision, budget)?;
+        let encoding = self.encode(&self.folded, &progress.precision, budget)?;
         if encoding.constraints.list.iter().any(|constraint| constraint.is(false)) {
             return Ok(Answer::NoRun);
         }
@@ -164,17 +168,18 @@ impl<'a> Lazy<'a> {
 
     fn encode<'b>(
         &'b self,
+        query: &'b Query,
         precision: &Precision,
         budget: &'b Budget,
     ) -> Result<Encoding<'b>, Unknown> {
         let blocks = self.blocks.as_ref();
-        Encoding::new(self.system, self.facts, self.phases, self.query, precision, blocks, budget)
+        Encoding::new(self.system, self.facts, self.phases, query, precision, blocks, budget)
     }
 
     /// Orders a solution in any way that works.
     fn schedule(&self, encoding: &Encoding, solution: &[i64]) -> Result<Scheduled, Unknown> {
-        match encoding.schedule(self.query, solution, false)? {
-            Err(suspects) => Ok(encoding.schedule(self.query, solution, true)?.or(Err(suspects))),
+        match encoding.schedule(solution, false)? {
+            Err(suspects) => Ok(encoding.schedule(solution, true)?.or(Err(suspects))),
             run => Ok(run),
         }
     }
@@ -228,11 +233,12 @@ impl<'a> Lazy<'a> {
             |sorted| Precision { sorted, ..unrolled.map(Precision::unrolled).unwrap_or_default() };
         let mut precision = fresh(self.blocks.is_some());
         loop {
-            let encoding = self.encode(&precision, self.budget)?;
+            let query = if precision.sorted { &self.folded } else { self.query };
+            let encoding = self.encode(query, &precision, self.budget)?;
             let mut solutions = EncodingSolver::new(&encoding, &mut progress.turns);
             solutions.require(self.starts_at(&encoding, start));
             let Some(solution) = solutions.shortest()? else { return Ok(None) };
-            match encoding.schedule(self.query, &solution, precision.sorted)? {
+            match encoding.schedule(&solution, precision.sorted)? {
                 Ok(run) => return Ok(Some(run)),
                 Err(suspects) if precision.refine(self.system, &suspects, tuning.circular_sets) => {
                 }

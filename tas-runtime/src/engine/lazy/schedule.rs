@@ -9,7 +9,7 @@ use super::precision::Blame;
 use super::segment::Segment;
 use super::temporal::invariants;
 use crate::logic::Var;
-use crate::system::{Query, Run};
+use crate::system::Run;
 use crate::trace::Ending;
 use crate::verdict::Unknown;
 
@@ -18,12 +18,7 @@ pub(crate) type Scheduled = Result<Run, Vec<Blame>>;
 
 impl Encoding<'_> {
     /// With `careful`, guards close in the order that harms the fewest rules.
-    pub fn schedule(
-        &self,
-        query: &Query,
-        solution: &[i64],
-        careful: bool,
-    ) -> Result<Scheduled, Unknown> {
+    pub fn schedule(&self, solution: &[i64], careful: bool) -> Result<Scheduled, Unknown> {
         let value = |var: Var| solution.get(var.index()).copied().unwrap_or(0);
         let reached =
             self.moments.iter().positions(|moment| moment.reached.holds(solution)).collect_vec();
@@ -31,7 +26,8 @@ impl Encoding<'_> {
         let tail = reached.partition_point(|&index| index < self.tail);
         let start = state_in(self.first().sums(), solution)?;
         let (mut state, mut steps, mut loop_start) = (start.clone(), Vec::new(), 0);
-        for (at, invariant) in invariants(&query.goal, &moments, solution, tail).iter().enumerate()
+        for (at, invariant) in
+            invariants(&self.query.goal, &moments, solution, tail).iter().enumerate()
         {
             let next = reached[at + 1];
             for leg in &self.legs[self.moments[next - 1].legs..self.moments[next].legs] {
@@ -70,7 +66,7 @@ impl Encoding<'_> {
                 loop_start = steps.len();
             }
         }
-        let ending = match query.forever {
+        let ending = match self.query.forever {
             None => Ending::Open,
             Some(_) if loop_start == steps.len() => Ending::Rests,
             Some(_) => Ending::Loops(loop_start),
