@@ -78,34 +78,6 @@ pub fn describe<P: Evidence, C: Evidence>(verdict: &Verdict<P, C>) -> String {
     }
 }
 
-impl<P: Evidence, C: Evidence> Verdict<P, C> {
-    /// The proof.
-    ///
-    /// # Panics
-    ///
-    /// On any other verdict. The message shows it as a generated test would.
-    #[track_caller]
-    pub fn expect_holds(self) -> P {
-        match self {
-            Self::Holds(proof) => proof,
-            other => panic!("expected a proof, but the verdict is {}", describe(&other)),
-        }
-    }
-
-    /// The counterexample.
-    ///
-    /// # Panics
-    ///
-    /// On any other verdict. The message shows it as a generated test would.
-    #[track_caller]
-    pub fn expect_violated(self) -> C {
-        match self {
-            Self::Violated(counterexample) => counterexample,
-            other => panic!("expected a violation, but the verdict is {}", describe(&other)),
-        }
-    }
-}
-
 impl Evidence for Proof {}
 
 impl Evidence for Abstraction {}

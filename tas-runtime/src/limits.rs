@@ -82,7 +82,7 @@ thread_local! {
 
 /// Makes every budget run out on this thread as soon as `flag` is set.
 pub(crate) fn cancel_thread_on(flag: &Arc<AtomicBool>) {
-    CANCELLED.with(|it| _ = it.set(Arc::clone(flag)));
+    CANCELLED.with(|cell| _ = cell.set(Arc::clone(flag)));
 }
 
 /// The limits of a check that is under way.
@@ -99,7 +99,8 @@ impl Budget {
     /// The time that is left, or the verdict if there is none.
     pub fn remaining(&self) -> Result<Duration, Unknown> {
         let left = self.time.saturating_sub(self.started.elapsed());
-        let cancelled = CANCELLED.with(|it| it.get().is_some_and(|it| it.load(Ordering::Relaxed)));
+        let cancelled =
+            CANCELLED.with(|cell| cell.get().is_some_and(|flag| flag.load(Ordering::Relaxed)));
         if left.is_zero() || cancelled { Err(self.timeout()) } else { Ok(left) }
     }
 

@@ -37,11 +37,13 @@ tuning! {
     /// How many successors the search for a shortest run may generate before the solver takes
     /// over. It is a few milliseconds' worth. Canonical.
     search_effort: usize = 30_000, 10;
+    /// The least effort of a search after the solver has spent a whole turn in vain.
+    later_effort: usize = 3_750, 3_750;
     /// With more rules than this, searching the smallest instance is cheaper than encoding, so the
-    /// search has the first turn, and steps are sorted into stages before any guard is made exact.
+    /// search has the first turn, and sorting steps into stages is the first refinement.
     rules_to_search_first: usize = 100, 6;
-    /// How long the solver may work on a small automaton before the search has another turn. Each
-    /// further turn is four times as long, so that little of the solver's work is lost.
+    /// How long the solver may work, for each `rules_to_search_first` rules, before the search has
+    /// another turn. Each further turn is four times as long, so that little of its work is lost.
     solver_turn: Duration = ms(400), ms(100);
     /// With more rules than this, a least solution takes too long, and a long run that is easy to
     /// find is shown instead. Canonical.
@@ -69,9 +71,12 @@ tuning! {
     /// How many candidates a reduction tries for one rule, which keeps it linear. Canonical.
     reduction_effort: usize = 256, 2;
 
-    /// How long the solver has a comparison of two automata to itself. After that, the search of
-    /// small instances gets most of the time, until one takes more successors than this effort.
+    /// How long the solver has a comparison of two automata to itself. Most need no more.
     comparison_turn: Duration = ms(100), ms(0);
+    /// After that, the search of small instances gets so much time for each second of the solver's:
+    /// little while there may be a proof, and much once it only remains to find the least difference.
+    search_shares: [f64; 2] = [0.5, 8.0], [2.0, 8.0];
+    /// That search ends at the first instance with more successors than this.
     enumeration_effort: usize = 500_000, 500;
 
     /// A goal with fewer terms than this is solved faster than its symmetries are found. Canonical.

@@ -58,7 +58,36 @@ impl<P, C> Verdict<P, C> {
     }
 }
 
-/// The alternate form, `{:#}`, adds the file and line of each rule in a trace.
+impl<P: Display, C: Display> Verdict<P, C> {
+    /// The proof.
+    ///
+    /// # Panics
+    ///
+    /// On any other verdict. The message shows it, and explains a run.
+    #[track_caller]
+    pub fn expect_holds(self) -> P {
+        match self {
+            Self::Holds(proof) => proof,
+            other => panic!("expected a proof, but the verdict is {other:+#}"),
+        }
+    }
+
+    /// The counterexample.
+    ///
+    /// # Panics
+    ///
+    /// On any other verdict. The message shows it, and explains a run.
+    #[track_caller]
+    pub fn expect_violated(self) -> C {
+        match self {
+            Self::Violated(counterexample) => counterexample,
+            other => panic!("expected a violation, but the verdict is {other:+#}"),
+        }
+    }
+}
+
+/// The alternate form, `{:#}`, adds the file and line of each rule in a trace. `{:+}` adds its
+/// explanation.
 impl<P: Display, C: Display> Display for Verdict<P, C> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(self.word())?;

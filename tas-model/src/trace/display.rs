@@ -74,6 +74,7 @@ impl<A> Configuration<A> {
     }
 }
 
+/// `{:#}` adds the file and line of each rule, and `{:+}` adds the explanation.
 impl<A, M: Model> fmt::Display for Trace<A, M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let automaton = &self.automaton;
@@ -101,7 +102,9 @@ impl<A, M: Model> fmt::Display for Trace<A, M> {
                 write!(f, "\nThe run repeats from step {} for ever.", start + 1)?
             }
         }
-        self.notes.iter().try_for_each(|note| write!(f, "\nnote: {note}"))
+        self.notes.iter().try_for_each(|note| write!(f, "\nnote: {note}"))?;
+        let explanation = f.sign_plus().then(|| self.explanation()).flatten();
+        explanation.iter().try_for_each(|explanation| write!(f, "\n{explanation}"))
     }
 }
 

@@ -26,7 +26,7 @@ pub(super) fn outcomes(
     budget: &Budget,
 ) -> Result<Outcomes, Unknown> {
     let exits = shape.exits.iter().map(|&exit| (Term::Location(exit), true)).collect();
-    let endpoints = Endpoints::new(prepared, space, shape.done(), exits)?;
+    let endpoints = Endpoints::new(prepared, space, shape.done(), exits, budget)?;
     let (mut outcomes, mut relaxed) = (Outcomes::new(), endpoints.all(usize::MAX, budget)?);
     while let Some(solution) = relaxed.solver.solve()? {
         let counts = relaxed.point_of(&solution)?;

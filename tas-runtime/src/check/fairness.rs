@@ -60,7 +60,7 @@ pub(super) fn blame_fairness(
         automaton.global_rules().iter().filter(|rule| !rule.must && last.enables_global(rule));
     let Some(idle) = local.chain(global.map(|rule| rule.name.clone())).next() else { return };
     let forced = Prepared::new(&automaton.with_every_rule_forced().into(), budget);
-    let answer = forced.and_then(|it| it.find(&!formula.clone(), Want::Any, bound, budget));
+    let answer = forced.and_then(|forced| forced.find(&!formula.clone(), Want::Any, bound, budget));
     if answer.is_ok_and(|outcome| outcome.is_no_run()) {
         let rules = if automaton.states_fairness() { " for some rules" } else { "" };
         trace.note(format!(

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use crate::engine::{Outcome, Prepared, Want};
 use crate::limits::Budget;
 use crate::logic::Prop;
-use crate::model::{Expression, Formula, Parameter};
+use crate::model::{Expression, Formula, Linear, Parameter};
 use crate::solver::Solver;
 use crate::trace::{Ending, Trace};
 use crate::verdict::{Error, Stop, Unknown};
@@ -106,11 +106,11 @@ impl Vacuity {
         budget: &Budget,
     ) -> Result<(), Stop> {
         let automaton = &prepared.automaton;
-        let exists = |formula: Formula, fair: bool| {
-            // Any `always` makes it a question about whole, fair runs.
-            let formula = if fair { formula & Formula::TRUE.always() } else { formula };
-            self.is_satisfiable(prepared, formula, bound, budget)
-        };
+        // Any `always` makes it a question about whole, fair runs.
+        let on_runs =
+            |formula: Formula, fair| if fair { formula & Formula::TRUE.always() } else { formula };
+        let exists =
+            |formula, fair| self.is_satisfiable(prepared, on_runs(formula, fair), bound, budget);
         let positive = self.positive_parameters(prepared, budget)?;
         let is_fair = automaton.states_fairness();
         // A parameter of `among` that is 0 in all runs that meet `premise`. One run usually has
@@ -141,7 +141,9 @@ impl Vacuity {
         Occasion::default().collect(property, &mut occasions);
         // The run to the last trigger is the most likely to pass the others.
         if let [_, .., last] = occasions.as_slice() {
-            exists(following(&last.path), is_fair && last.is_liveness)?;
+            let formula = on_runs(following(&last.path), is_fair && last.is_liveness);
+            // Whatever goes wrong is met again below, unless an earlier trigger is to blame.
+            _ = self.is_satisfiable(prepared, formula, bound, &budget.half());
         }
         for Occasion { path, is_liveness } in occasions {
             let fair = is_fair && is_liveness;
@@ -190,7 +192,8 @@ impl Vacuity {
         Ok(())
     }
 
-    /// The parameters that the assumptions let be positive. Fails if the initial conditions do not.
+    /// The parameters that the assumptions let be positive. Fails if the initial conditions do not,
+    /// or if they allow no process.
     fn positive_parameters(
         &self,
         prepared: &Prepared,
@@ -201,9 +204,9 @@ impl Vacuity {
             return Ok(known.clone());
         }
         let mut positive = automaton.parameters().collect_vec();
-        if !prepared
-            .can_start(&Formula::all(positive.iter().map(|parameter| parameter.above(0))), budget)?
-        {
+        let someone = automaton.locations().sum::<Linear>().above(0);
+        let all = Formula::all(positive.iter().map(|parameter| parameter.above(0)));
+        if !prepared.can_start(&(all & someone.clone()), budget)? {
             let (mut space, mut solver) = (prepared.system.space.clone(), Solver::new(budget));
             let assumed =
                 Prop::all(automaton.assumptions().iter().map(|formula| space.prop(formula)));
@@ -217,6 +220,9 @@ impl Vacuity {
                         "the initial conditions force `{name}` to be 0, although the assumptions let it be positive"
                     ));
                 }
+            }
+            if !prepared.can_start(&someone, budget)? {
+                return vacuous("no first configuration has a process".to_owned());
             }
         }
         Ok(slot.insert(positive).clone())

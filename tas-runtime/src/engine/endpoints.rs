@@ -13,7 +13,6 @@ use crate::logic::{Constraints, Prop, Region, Sum};
 use crate::model::{Expression, Formula, GlobalRuleId, RuleId, Term};
 use crate::solver::Solver;
 use crate::system::{Query, Run, Space, System, Temporal};
-use crate::tuning::Tuning;
 use crate::verdict::Unknown;
 
 /// Some rules of an automaton.
@@ -43,6 +42,7 @@ impl<'a> Endpoints<'a> {
         space: &Space,
         settled: Formula,
         coordinates: Vec<(Term, bool)>,
+        budget: &Budget,
     ) -> Result<Self, Unknown> {
         if !prepared.monotone {
             return Err(Unknown::Unsupported(format!(
@@ -54,7 +54,7 @@ impl<'a> Endpoints<'a> {
         let system = prepared
             .system
             .sliced(&query)
-            .without_shortcuts(&prepared.facts, &query, Tuning::USUAL.reduction_effort)
+            .without_shortcuts(&prepared.facts, &query, budget.tuning.reduction_effort)
             .merged();
         Ok(Self { prepared, system, query, settled, coordinates, needed: None })
     }

@@ -1,6 +1,6 @@
 //! The points of an automaton, one instance after another, from the smallest up.
 
-use std::ops::ControlFlow::{Break, Continue};
+use std::ops::ControlFlow::Break;
 
 use itertools::Itertools;
 
@@ -11,7 +11,7 @@ use crate::limits::Budget;
 use crate::logic::Prop;
 use crate::system::{Query, Temporal};
 use crate::trace::Step;
-use crate::verdict::{Stop, Unknown};
+use crate::verdict::Stop;
 
 /// The instances of an automaton that have yet to be compared with a set of points.
 pub(crate) struct Enumeration<'a> {
@@ -50,10 +50,8 @@ impl<'a> Enumeration<'a> {
         let query = Query::finite(system.space.clone(), endless);
         let mut effort = self.budget.tuning.enumeration_effort;
         let mut search = Search::new(system, &query, &start, &mut effort, self.budget);
-        match search.explore(Some(self.steps), Order::BreadthFirst) {
-            Continue(()) => {}
-            Break(Ok(_) | Err(Unknown::Memory(_))) => return Ok(Enumerated::GaveUp),
-            Break(Err(why)) => return Err(why.into()),
+        if let Break(stopped) = search.explore(Some(self.steps), Order::BreadthFirst) {
+            return Ok(stopped.map(|_| Enumerated::GaveUp)?);
         }
         let settled = system.space.clone().prop(settled);
         let point = |place| {

@@ -9,7 +9,7 @@ use crate::limits::Budget;
 use crate::logic::{Prop, Sum};
 use crate::model::{Automaton, Formula, ModelError, NotLayered, ProblemKind};
 use crate::solver::Solver;
-use crate::system::{Facts, Query, System, Temporal};
+use crate::system::{Blocks, Facts, Query, System, Temporal};
 use crate::verdict::{Error, Stop, Unknown};
 
 /// The most `always` and `eventually` in one property, and the largest bound on global steps.
@@ -117,7 +117,9 @@ impl Prepared {
         self.monotone
             && match &query.forever {
                 None => self.cycle.is_none() || bound.is_some(),
-                Some(it) => self.cycle.is_none() && it.musts.iter().all(|must| monotone(&must.due)),
+                Some(forever) => {
+                    self.cycle.is_none() && forever.musts.iter().all(|must| monotone(&must.due))
+                }
             }
     }
 
@@ -166,11 +168,16 @@ impl Prepared {
         if query.forever.is_none() {
             direct = direct.without_commitments(&self.facts, &query.goal, effort);
         }
-        let system = direct.without_shortcuts(&self.facts, query, effort).merged();
-        let system = &system.with_small_stages(budget.tuning);
+        let mut system = direct.without_shortcuts(&self.facts, query, effort).merged();
+        let mut blocks = Blocks::new(&system, budget.tuning);
+        let is_small = system.transitions.len() <= budget.tuning.rules_to_minimise;
+        if (is_small || blocks.is_some()) && system.split_cases(budget.tuning) {
+            blocks = Blocks::new(&system, budget.tuning);
+        }
+        let system = &system;
         let most = bound.map_or(usize::MAX, |bound| bound as usize + 1);
         let phases = system.phases().take(most).collect_vec();
-        let lazy = Lazy::new(system, &direct, &self.facts, &phases, query, budget);
+        let lazy = Lazy::new(system, &direct, &self.facts, &phases, query, blocks, budget);
         let mut precision =
             if budget.tuning.eager { Precision::eager(system) } else { Precision::default() };
         let run = lazy.find(want, &mut precision);

@@ -12,7 +12,7 @@ use crate::verdict::Unknown;
 impl Run {
     /// Replays the run on `automaton` and confirms that it satisfies `formula`, fairly.
     pub fn replay(&self, automaton: &Automaton, formula: &Formula) -> Result<Trace, Stop> {
-        let trace = self.lift(automaton, formula).map_err(Stop::internal)?;
+        let trace = self.lift(automaton, formula)?;
         if !trace.satisfies(formula) {
             return Err(Stop::internal(format!("this run does not show what it should:\n{trace}")));
         }
@@ -27,13 +27,13 @@ impl Run {
     }
 
     /// Picks an enabled rule for each firing, and joins steps as far as `formula` stays visible.
-    fn lift(&self, automaton: &Automaton, formula: &Formula) -> Result<Trace, String> {
+    fn lift(&self, automaton: &Automaton, formula: &Formula) -> Result<Trace, Stop> {
         let joined = self.trace(automaton, &Formula::TRUE)?;
         if joined.shows(formula) { Ok(joined) } else { self.trace(automaton, formula) }
     }
 
     /// The trace whose steps end wherever a comparison in `watched` changes.
-    fn trace(&self, automaton: &Automaton, watched: &Formula) -> Result<Trace, String> {
+    fn trace(&self, automaton: &Automaton, watched: &Formula) -> Result<Trace, Stop> {
         let space = Space::new(automaton);
         let values = |vars: &mut dyn Iterator<Item = Var>| {
             vars.map(|var| self.start[var.index()].unsigned_abs()).collect()
@@ -75,11 +75,12 @@ impl Run {
             }
             Some(steps.len())
         };
-        let broken = || "the run that the checker found is not possible".to_owned();
+        let broken = || Stop::internal("the run that the checker found is not possible");
         let loop_start = take(prefix, &mut steps).ok_or_else(broken)?;
         take(cycle, &mut steps).ok_or_else(broken)?;
         let ending = if cycle.is_empty() { self.ending } else { Ending::Loops(loop_start) };
-        Trace::replay(automaton, start, steps, ending).map_err(|why| why.to_string())
+        Trace::replay(automaton, start, steps, ending)
+            .map_err(|why| Stop::internal(why.to_string()))
     }
 }
 

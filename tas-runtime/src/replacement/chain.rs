@@ -13,6 +13,25 @@ use crate::solver::supervise;
 use crate::trace::Trace;
 use crate::verdict::{Error, Stop, Unknown, Verdict};
 
+/// Why a property is not proved through an abstraction.
+#[derive(Debug, thiserror::Error)]
+enum Obstacle {
+    #[error("a replacement does not preserve liveness")]
+    Liveness,
+    #[error("the property mentions something that a replacement removes")]
+    Removed,
+    #[error("processes inside a replaced part might hide a violation")]
+    Hidden,
+    #[error("a replacement is not faithful")]
+    Unfaithful,
+    #[error("a replacement could not be proved faithful")]
+    PerhapsUnfaithful,
+    #[error("the abstraction violates the property")]
+    Violated,
+    #[error("the property could not be proved of the abstraction")]
+    Unproved,
+}
+
 impl Replacement {
     /// Proves `goal`, or finds the smallest configuration that only one side reaches.
     ///
@@ -130,12 +149,9 @@ impl Replacement {
                 }
                 Ok(Outcome::Run(trace)) => {
                     suspect = Some(trace);
-                    obstacle = Some("the abstraction violates the property".to_owned());
+                    obstacle = Some(Obstacle::Violated);
                 }
-                _ => {
-                    obstacle =
-                        Some("the property could not be proved of the abstraction".to_owned())
-                }
+                _ => obstacle = Some(Obstacle::Unproved),
             }
         }
         // The original has no violation from a smaller start, or the abstraction would have one.
@@ -169,14 +185,13 @@ impl Replacement {
 
 impl Link<'_> {
     /// `property` as one of the abstraction, with the step that justifies it, or else the obstacle.
-    fn carry(&self, property: &Formula) -> Result<Result<(Formula, String), String>, Stop> {
-        let obstacle = |why: &str| Ok(Err(why.to_owned()));
+    fn carry(&self, property: &Formula) -> Result<Result<(Formula, String), Obstacle>, Stop> {
         if !property.is_safety() {
-            return obstacle("a replacement does not preserve liveness");
+            return Ok(Err(Obstacle::Liveness));
         }
         let Some(translated) = Pairing::new(self.sides[0], self.sides[1]).translate(property)
         else {
-            return obstacle("the property mentions something that a replacement removes");
+            return Ok(Err(Obstacle::Removed));
         };
         let checked = self.check(Goal::Faithful).and_then(|verdict| {
             let transfers = verdict.holds() && self.transfers(property)?;
@@ -184,12 +199,10 @@ impl Link<'_> {
         });
         match checked {
             Ok((Verdict::Holds(step), true)) => Ok(Ok((translated, step))),
-            Ok((Verdict::Holds(_), false)) => {
-                obstacle("processes inside a replaced part might hide a violation")
-            }
-            Ok((Verdict::Violated(_), _)) => obstacle("a replacement is not faithful"),
+            Ok((Verdict::Holds(_), false)) => Ok(Err(Obstacle::Hidden)),
+            Ok((Verdict::Violated(_), _)) => Ok(Err(Obstacle::Unfaithful)),
             Err(error @ Stop::Error(_)) => Err(error),
-            _ => obstacle("a replacement could not be proved faithful"),
+            _ => Ok(Err(Obstacle::PerhapsUnfaithful)),
         }
     }
 }

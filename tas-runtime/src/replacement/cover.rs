@@ -51,7 +51,7 @@ pub(super) fn includes<'a>(
     let (ours, theirs) = coordinates.unzip();
     let side = |own: &'a Prepared, other: &Prepared, coordinates| {
         let settled = Pairing::new(&own.automaton, &other.automaton).settled(&own.automaton);
-        Endpoints::new(own, &own.system.space, settled, coordinates)
+        Endpoints::new(own, &own.system.space, settled, coordinates, budget)
     };
     let (mut ours, theirs) = (side(first, second, ours)?, side(second, first, theirs)?);
     let layered = first.cycle.is_none() && second.cycle.is_none();
@@ -114,15 +114,17 @@ fn missed_point(
             let solving = started.elapsed() - searching;
             if let Some(instances) = &mut enumeration
                 && solving > budget.tuning.comparison_turn
-                && searching < solving * if least.is_some() { 8 } else { 2 }
+                && searching
+                    < solving.mul_f64(budget.tuning.search_shares[usize::from(least.is_some())])
             {
-                match instances.next(|point| regions.cover(point))? {
-                    Enumerated::Covered => {}
-                    Enumerated::Missed(point) => {
+                match instances.next(|point| regions.cover(point)) {
+                    Ok(Enumerated::Covered) => {}
+                    Ok(Enumerated::Missed(point)) => {
                         least = Some((Vec::new(), point));
                         return Ok(());
                     }
-                    Enumerated::GaveUp => enumeration = None,
+                    Ok(Enumerated::GaveUp) | Err(Stop::Unknown(_)) => enumeration = None,
+                    Err(error) => return Err(error),
                 }
                 searching = started.elapsed() - solving;
                 continue;

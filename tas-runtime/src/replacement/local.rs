@@ -33,7 +33,7 @@ impl Split<'_> {
         let processes = self.original.processes().filter(|_| !first);
         let known = |term: &Term| match term {
             Term::Parameter(_) => true,
-            Term::Location(it) => first && self.entries.contains(it),
+            Term::Location(location) => first && self.entries.contains(location),
             _ => self.inside.contains(term),
         };
         let init = self.halves.each_ref().map(|half| {
@@ -47,7 +47,7 @@ impl Split<'_> {
             self.halves.iter().flat_map(|half| &half.pieces).flat_map(Piece::terms).collect_vec();
         terms.extend(self.entries.iter().map(|&entry| Term::Location(entry)));
         terms.extend(init.iter().flatten().flat_map(|condition| condition.terms()));
-        processes.iter().for_each(|it| it.collect_terms(&mut terms));
+        processes.iter().for_each(|count| count.collect_terms(&mut terms));
         let used: FxHashSet<_> = terms.iter().cloned().collect();
         let parameters = self.original.parameters().map(Term::Parameter);
         let parameters =
@@ -72,7 +72,9 @@ impl Split<'_> {
             let declared = own.map(|(number, term)| {
                 let name = number.to_string();
                 let new: Linear = match term {
-                    Term::Location(it) if self.entries.contains(it) => builder.initial(name).into(),
+                    Term::Location(location) if self.entries.contains(location) => {
+                        builder.initial(name).into()
+                    }
                     Term::Location(_) => builder.location(name).into(),
                     Term::Shared(_) => builder.shared_from(name, Start::Free).into(),
                     _ => builder.parameter(name).into(),
@@ -84,13 +86,13 @@ impl Split<'_> {
             if !first {
                 builder.initial("waiting");
             }
-            processes.iter().for_each(|it| builder.processes(it.substitute(&image)));
+            processes.iter().for_each(|count| builder.processes(count.substitute(&image)));
             assumptions.clone().for_each(|condition| builder.assume(condition.substitute(&image)));
             init[side].iter().for_each(|condition| builder.init(condition.substitute(&image)));
             for piece in &self.halves[side].pieces {
                 match piece {
-                    Piece::Local(it) => _ = builder.rule(it.substitute(&image)),
-                    Piece::Global(it) => _ = builder.global_rule(it.substitute(&image)),
+                    Piece::Local(rule) => _ = builder.rule(rule.substitute(&image)),
+                    Piece::Global(rule) => _ = builder.global_rule(rule.substitute(&image)),
                 }
             }
             if side == 0 {

@@ -39,8 +39,8 @@ impl Piece {
 
     pub fn moves(&self) -> Vec<Move> {
         match self {
-            Self::Local(it) => vec![Move { from: it.from, to: it.to }],
-            Self::Global(it) => it.moves().collect(),
+            Self::Local(rule) => vec![Move { from: rule.from, to: rule.to }],
+            Self::Global(rule) => rule.moves().collect(),
         }
     }
 
@@ -50,13 +50,16 @@ impl Piece {
             self.moves().into_iter().flat_map(|step| [step.from, step.to]).map(Term::Location);
         let mut terms = ends.collect_vec();
         match self {
-            Self::Local(it) => {
-                terms.extend(it.guard.terms());
-                terms.extend(it.updates.iter().map(|update| Term::Shared(update.0)));
+            Self::Local(rule) => {
+                terms.extend(rule.guard.terms());
+                terms.extend(rule.updates.iter().map(|update| Term::Shared(update.0)));
             }
-            Self::Global(it) => {
-                terms.extend(it.guard.terms());
-                it.high.iter().chain([&it.low]).for_each(|bound| bound.collect_terms(&mut terms));
+            Self::Global(rule) => {
+                terms.extend(rule.guard.terms());
+                rule.high
+                    .iter()
+                    .chain([&rule.low])
+                    .for_each(|bound| bound.collect_terms(&mut terms));
             }
         }
         terms
@@ -186,13 +189,13 @@ impl<'a> Split<'a> {
 pub(super) fn halves(original: &Automaton, abstraction: &Automaton) -> [Half; 2] {
     let (forth, back) = (Pairing::new(original, abstraction), Pairing::new(abstraction, original));
     let (locations, shared) = (original.locations().len(), original.shared().len());
-    let shifted = abstraction.terms().map(|it| {
-        let index = back.kept.get(&it).cloned().unwrap_or(match it {
-            Term::Location(it) => Term::Location(Location::new(locations + it.index())),
-            Term::Shared(it) => Term::Shared(Shared::new(shared + it.index())),
-            _ => it.clone(),
+    let shifted = abstraction.terms().map(|term| {
+        let index = back.kept.get(&term).cloned().unwrap_or(match term {
+            Term::Location(own) => Term::Location(Location::new(locations + own.index())),
+            Term::Shared(own) => Term::Shared(Shared::new(shared + own.index())),
+            _ => term.clone(),
         });
-        (it, index)
+        (term, index)
     });
     let same = original.terms().map(|term| (term.clone(), term)).collect();
     [

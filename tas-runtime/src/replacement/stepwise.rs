@@ -21,6 +21,7 @@ pub(super) fn uncopied(
     budget: &Budget,
 ) -> Result<Option<Rules>, Unknown> {
     let [ours, theirs] = halves(first, second);
+    // Conditions on its own variables can be met, since it has been seen to have a start.
     let is_own = |condition: &Formula| !condition.mentions(&|term| !theirs.private.contains(term));
     if (&ours.assumptions, &ours.initial) != (&theirs.assumptions, &theirs.initial)
         || !theirs.init.iter().all(|condition| is_own(condition) || ours.init.contains(condition))

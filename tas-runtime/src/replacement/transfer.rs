@@ -46,7 +46,7 @@ impl Link<'_> {
             literals.iter().all(|literal| {
                 let weight = |term: Term| i128::from(literal.coefficient(space.var(&term)));
                 let updates = match piece {
-                    Piece::Local(it) => it.updates.as_slice(),
+                    Piece::Local(rule) => rule.updates.as_slice(),
                     Piece::Global(_) => &[],
                 };
                 let added = updates.iter().map(|&(variable, update)| match update {

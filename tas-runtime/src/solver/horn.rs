@@ -99,13 +99,13 @@ impl Machine {
             body.extend(from_reached.then(|| apply(&mut terms, &now)));
             let head = to.map_or(Bool::from_bool(false), |frame| apply(&mut terms, frame));
             body.extend((0..terms.naturals().len()).map(|index| terms.is_natural(index)));
-            let bound = terms.naturals().values().map(|it| it as &dyn Ast).collect_vec();
+            let bound = terms.naturals().values().map(|term| term as &dyn Ast).collect_vec();
             solver.assert(forall_const(&bound, &[], &Bool::and(&body).implies(head)));
         };
         clause(false, &self.start, Some(&now));
-        for it in &self.moves {
+        for step in &self.moves {
             budget.remaining()?;
-            clause(true, &it.guard, Some(&it.frame(self.size)));
+            clause(true, &step.guard, Some(&step.frame(self.size)));
         }
         clause(true, &self.bad, None);
         set_timeout(&solver, budget.remaining()?);
@@ -189,7 +189,8 @@ impl Reader {
             ("*", [a, b]) => a.times(small(b)?.into()),
             ("mod", [dividend, divisor]) => {
                 let divisor = i64::from(small(divisor).filter(|&it| it > 0)?);
-                let terms = dividend.terms().iter().map(|&(var, it)| (var, it.rem_euclid(divisor)));
+                let terms =
+                    dividend.terms().iter().map(|&(var, factor)| (var, factor.rem_euclid(divisor)));
                 let dividend =
                     Sum::new(terms.collect(), dividend.constant().rem_euclid(divisor.into()));
                 let quotient = Var::new(self.unused + self.quotients.len());

@@ -61,7 +61,8 @@ fn update(change: impl FnOnce(&mut Vec<u32>)) {
         &(largest + LEAST_RESERVE.max(largest / 8)).to_string(),
     );
     let mut version = z3::full_version().trim_start_matches("Z3 ").split('.');
-    let version = [version.next(), version.next()].map(|it| it.and_then(|it| it.parse().ok()));
+    let version = [version.next(), version.next()]
+        .map(|number| number.and_then(|number| number.parse().ok()));
     if version >= [Some(4_u32), Some(12)] {
         z3::set_global_param("memory_high_watermark_mb", &largest.to_string());
     } else {

@@ -30,88 +30,40 @@ pub(crate) struct Blocks {
 impl Blocks {
     /// `None` unless the system is long and narrow enough.
     pub fn new(system: &System, tuning: &Tuning) -> Option<Self> {
-        if system.transitions.len() + system.broadcasts.len()
-            < tuning.block_rules * tuning.fewest_blocks
+        let size = system.transitions.len() + system.broadcasts.len();
+        if size < tuning.block_rules * tuning.fewest_blocks || tuning.eager || !system.is_monotone()
         {
             return None;
         }
-        let attempts =
-            [1, -1].map(|sign| Self::along(system, &location_order(system, sign), tuning));
-        attempts
-            .into_iter()
-            .max_by_key(|blocks| blocks.count)
-            .filter(|blocks| blocks.count >= tuning.fewest_blocks)
-    }
+        let (used, locations) = (uses(system), Locations::new(system));
+        let is_long = |blocks: &Vec<usize>| count(blocks) >= tuning.fewest_blocks;
+        let attempts = [1, -1].map(|sign| places(system, &locations.order(sign), tuning));
+        let attempts = attempts.into_iter().map(|places| (cut(&places, &used, tuning), places));
+        let (_, mut places) = attempts
+            .max_by_key(|(blocks, _)| count(blocks))
+            .filter(|(blocks, _)| is_long(blocks))?;
 
-    /// Cuts the rules in the `order` of their locations.
-    fn along(system: &System, order: &[usize], tuning: &Tuning) -> Self {
-        let space = &system.space;
-        let (leaving, entering) =
-            (system.edges().counts_by(|edge| edge.0), system.edges().counts_by(|edge| edge.1));
-        // Each rule with its place and the variables that it uses. A rule out of a location with
-        // very many, such as the start of parallel instances, belongs with its target.
-        let places = system.transitions.iter().map(|rule| {
-            let fans_out = leaving[&rule.from] > tuning.block_rules.max(entering[&rule.to]);
-            (order[if fans_out { rule.to } else { rule.from }.index()], rule)
-        });
-        let (mut places, local): (Vec<_>, Vec<_>) = places.unzip();
+        let (space, rules) = (&system.space, system.transitions.iter().collect_vec());
         let in_order =
-            (0..local.len()).sorted_by_key(|&index| places[index]).map(|index| local[index]);
+            (0..rules.len()).sorted_by_key(|&index| places[index]).map(|index| rules[index]);
         // Steps are only sorted between two global steps.
         let far = match system.broadcasts.is_empty() {
             true => FarReaching::new(space, &in_order.collect_vec(), tuning),
             false => FarReaching::default(),
         };
         // A cut through a stage would have to carry the values of all its segments.
-        let cycles = far.components(space, &local).into_iter().zip(0..);
+        let cycles = far.components(space, &rules).into_iter().zip(0..);
         let cycles =
             cycles.filter_map(|((_, cycle), index)| Some((cycle?, index))).into_group_map();
         for stage in cycles.into_values().filter(|stage| stage.len() <= tuning.small_stage) {
             let last = stage.iter().map(|&index| places[index]).max().unwrap_or(0);
             stage.into_iter().for_each(|index| places[index] = last);
         }
-        let local = places.into_iter().zip(local).map(|(place, rule)| {
-            let read = rule.guard.literals().into_iter().flat_map(Sum::terms).map(|term| term.0);
-            (place, rule.touched().chain(read.filter(|&var| space.is_shared(var))).collect_vec())
-        });
-        let global = system.broadcasts.iter().map(|rule| {
-            let place = rule.sends().map(|edge| order[edge.from.index()]).max().unwrap_or(0);
-            (place, rule.moves.iter().flat_map(|edge| [edge.from, edge.to]).collect_vec())
-        });
-        let rules =
-            local.chain(global).enumerate().sorted_by_key(|(_, (place, _))| *place).collect_vec();
-
-        // The width of a cut before each rule: how many variables are used on both of its sides.
-        let mut spans = FxHashMap::<Var, (usize, usize)>::default();
-        for (position, (_, (_, used))) in rules.iter().enumerate() {
-            used.iter().for_each(|&var| spans.entry(var).or_insert((position, 0)).1 = position);
-        }
-        let mut widths = vec![0_isize; rules.len() + 1];
-        for (first, last) in spans.into_values() {
-            widths[first + 1] += 1;
-            widths[last + 1] -= 1;
-        }
-        (1..widths.len()).for_each(|position| widths[position] += widths[position - 1]);
-
-        // The narrowest cut nearby, which in a repeating protocol is always at the same point. The
-        // longer a block has to be, the wider a cut is worth making.
-        let (mut blocks, mut start, mut length, mut count) =
-            (vec![0; rules.len()], 0, tuning.block_rules, 0);
-        while start < rules.len() {
-            let window = start + length..rules.len().min(start + 3 * length + 1);
-            let widest = (tuning.cut_width + length / 8).min(3 * tuning.cut_width) as isize;
-            match window.min_by_key(|&position| widths[position]).unwrap_or(rules.len()) {
-                end if widths[end] > widest => length *= 2,
-                end => {
-                    rules[start..end].iter().for_each(|(index, _)| blocks[*index] = count);
-                    (start, length, count) = (end, tuning.block_rules, count + 1);
-                }
-            }
-        }
-        let mut blocks = blocks.into_iter();
+        let blocks = Some(cut(&places, &used, tuning)).filter(is_long)?;
+        let (count, mut blocks) = (count(&blocks), blocks.into_iter());
         let local = system.transitions.iter().map(key).zip(&mut blocks).collect();
         let global = system.broadcasts.iter().map(|rule| rule.origin).zip(blocks).collect();
-        Self { local, global, count, far }
+        Some(Self { local, global, count, far })
     }
 
     pub fn of(&self, rule: &Transition) -> usize {
@@ -128,39 +80,112 @@ fn key(rule: &Transition) -> (RuleId, Arc<Prop>) {
     (rule.origin, Arc::clone(&rule.guard))
 }
 
-/// A number for each location, in an order that no rule goes against. Where there is a choice, the
-/// `sign` 1 takes the branch that ends soonest, so that each side branch stays in one piece, and -1
-/// takes the longest, so that parallel tracks keep abreast.
-fn location_order(system: &System, sign: isize) -> Vec<usize> {
-    let mut graph = DiGraph::<usize, (), usize>::default();
-    (0..system.space.size()).for_each(|index| _ = graph.add_node(index));
-    graph.extend_with_edges(system.edges().map(|(from, to)| (from.index(), to.index())));
-    // Its nodes come in reverse topological order. Loops and parallel edges are kept.
-    let graph = condensation(graph, false);
-    let next = |node| graph.neighbors(node).filter(move |&other| other != node);
-    let mut heights = vec![0; graph.node_count()];
-    for node in graph.node_indices() {
-        heights[node.index()] =
-            next(node).map(|other| heights[other.index()] + 1).max().unwrap_or(0);
-    }
-    let waiting = graph.node_indices().map(|node| {
-        graph.neighbors_directed(node, Incoming).filter(|&other| other != node).count()
+fn count(blocks: &[usize]) -> usize {
+    blocks.iter().max().map_or(0, |last| last + 1)
+}
+
+/// For each local rule and then each global one, the locations and variables that it uses.
+fn uses(system: &System) -> Vec<Vec<Var>> {
+    let local = system.transitions.iter().map(|rule| {
+        let read = rule.guard.literals().into_iter().flat_map(Sum::terms).map(|term| term.0);
+        rule.touched().chain(read.filter(|&var| system.space.is_shared(var))).collect()
     });
-    let mut waiting = waiting.collect_vec();
-    let entry = |node: petgraph::graph::NodeIndex<usize>| {
-        Reverse((sign * heights[node.index()], graph[node][0], node))
-    };
-    let mut ready: BinaryHeap<_> =
-        graph.node_indices().filter(|node| waiting[node.index()] == 0).map(entry).collect();
-    let (mut order, mut number) = (vec![0; system.space.size()], 0);
-    while let Some(Reverse((.., node))) = ready.pop() {
-        for &location in &graph[node] {
-            (order[location], number) = (number, number + 1);
-        }
-        for other in next(node) {
-            waiting[other.index()] -= 1;
-            ready.extend((waiting[other.index()] == 0).then(|| entry(other)));
+    let ends = |rule: &Broadcast| rule.moves.iter().flat_map(|edge| [edge.from, edge.to]).collect();
+    local.chain(system.broadcasts.iter().map(ends)).collect()
+}
+
+/// For each rule, the number of its source in the `order` of the locations. A rule out of a location
+/// with very many, such as the start of parallel instances, belongs with its target instead.
+fn places(system: &System, order: &[usize], tuning: &Tuning) -> Vec<usize> {
+    let (mut leaving, mut entering) = (vec![0; order.len()], vec![0; order.len()]);
+    for (from, to) in system.edges() {
+        leaving[from.index()] += 1;
+        entering[to.index()] += 1;
+    }
+    let local = system.transitions.iter().map(|rule| {
+        let (from, to) = (rule.from.index(), rule.to.index());
+        order[if leaving[from] > tuning.block_rules.max(entering[to]) { to } else { from }]
+    });
+    let last_sender =
+        |rule: &Broadcast| rule.sends().map(|edge| order[edge.from.index()]).max().unwrap_or(0);
+    local.chain(system.broadcasts.iter().map(last_sender)).collect()
+}
+
+/// The block of each rule, if the rules are cut in the order of their `places`.
+fn cut(places: &[usize], used: &[Vec<Var>], tuning: &Tuning) -> Vec<usize> {
+    let rules = (0..places.len()).sorted_by_key(|&rule| places[rule]).collect_vec();
+    // The width of a cut before each rule: how many variables are used on both of its sides.
+    let mut spans = FxHashMap::<Var, (usize, usize)>::default();
+    for (position, &rule) in rules.iter().enumerate() {
+        used[rule].iter().for_each(|&var| spans.entry(var).or_insert((position, 0)).1 = position);
+    }
+    let mut widths = vec![0_isize; rules.len() + 1];
+    for (first, last) in spans.into_values() {
+        widths[first + 1] += 1;
+        widths[last + 1] -= 1;
+    }
+    (1..widths.len()).for_each(|position| widths[position] += widths[position - 1]);
+
+    // The narrowest cut nearby, which in a repeating protocol is always at the same point. The
+    // longer a block has to be, the wider a cut is worth making.
+    let (mut blocks, mut start, mut length, mut count) =
+        (vec![0; rules.len()], 0, tuning.block_rules, 0);
+    while start < rules.len() {
+        let window = start + length..rules.len().min(start + 3 * length + 1);
+        let widest = (tuning.cut_width + length / 8).min(3 * tuning.cut_width) as isize;
+        match window.min_by_key(|&position| widths[position]).unwrap_or(rules.len()) {
+            end if widths[end] > widest => length *= 2,
+            end => {
+                rules[start..end].iter().for_each(|&rule| blocks[rule] = count);
+                (start, length, count) = (end, tuning.block_rules, count + 1);
+            }
         }
     }
-    order
+    blocks
+}
+
+/// The strongly connected sets of locations, in reverse topological order. Loops and parallel
+/// edges are kept.
+struct Locations(DiGraph<Vec<usize>, (), usize>);
+
+impl Locations {
+    fn new(system: &System) -> Self {
+        let mut graph = DiGraph::default();
+        (0..system.space.size()).for_each(|index| _ = graph.add_node(index));
+        graph.extend_with_edges(system.edges().map(|(from, to)| (from.index(), to.index())));
+        Self(condensation(graph, false))
+    }
+
+    /// A number for each location, in an order that no rule goes against. Where there is a choice, the
+    /// `sign` 1 takes the branch that ends soonest, so that each side branch stays in one piece, and -1
+    /// takes the longest, so that parallel tracks keep abreast.
+    fn order(&self, sign: isize) -> Vec<usize> {
+        let Self(graph) = self;
+        let next = |node| graph.neighbors(node).filter(move |&other| other != node);
+        let mut heights = vec![0; graph.node_count()];
+        for node in graph.node_indices() {
+            heights[node.index()] =
+                next(node).map(|other| heights[other.index()] + 1).max().unwrap_or(0);
+        }
+        let waiting = graph.node_indices().map(|node| {
+            graph.neighbors_directed(node, Incoming).filter(|&other| other != node).count()
+        });
+        let mut waiting = waiting.collect_vec();
+        let entry = |node: petgraph::graph::NodeIndex<usize>| {
+            Reverse((sign * heights[node.index()], graph[node][0], node))
+        };
+        let mut ready: BinaryHeap<_> =
+            graph.node_indices().filter(|node| waiting[node.index()] == 0).map(entry).collect();
+        let (mut order, mut number) = (vec![0; graph.node_weights().map(Vec::len).sum()], 0);
+        while let Some(Reverse((.., node))) = ready.pop() {
+            for &location in &graph[node] {
+                (order[location], number) = (number, number + 1);
+            }
+            for other in next(node) {
+                waiting[other.index()] -= 1;
+                ready.extend((waiting[other.index()] == 0).then(|| entry(other)));
+            }
+        }
+        order
+    }
 }

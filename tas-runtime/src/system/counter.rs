@@ -127,8 +127,8 @@ impl System {
     /// Joins the transitions that differ only in their guards.
     pub fn merged(mut self) -> Self {
         let mut groups = IndexMap::<_, Vec<Transition>, FxBuildHasher>::default();
-        for it in self.transitions {
-            groups.entry((it.from, it.to, it.updates.clone())).or_default().push(it);
+        for rule in self.transitions {
+            groups.entry((rule.from, rule.to, rule.updates.clone())).or_default().push(rule);
         }
         let join = |mut group: Vec<Transition>| {
             if group.len() > 1 {

@@ -81,7 +81,7 @@ impl System {
     pub fn initial(&self) -> Vec<Var> {
         let mut empty = FixedBitSet::with_capacity(self.space.size());
         empty.extend(self.start.zeros().map(Var::index));
-        self.space.location_vars().filter(|it| !empty[it.index()]).collect()
+        self.space.location_vars().filter(|var| !empty[var.index()]).collect()
     }
 
     /// The locations that some path of local and global rules leads to.
@@ -91,13 +91,15 @@ impl System {
 
     /// The two ends of each local rule, send and receive.
     pub fn edges(&self) -> impl Iterator<Item = (Var, Var)> {
-        let local = self.transitions.iter().map(|it| (it.from, it.to));
-        local.chain(self.broadcasts.iter().flat_map(|it| &it.moves).map(|it| (it.from, it.to)))
+        let local = self.transitions.iter().map(|rule| (rule.from, rule.to));
+        local.chain(
+            self.broadcasts.iter().flat_map(|rule| &rule.moves).map(|edge| (edge.from, edge.to)),
+        )
     }
 
     pub(super) fn without_unreachable(mut self) -> Self {
         let occupiable = self.occupiable();
-        self.transitions.retain(|it| occupiable[it.from.index()]);
+        self.transitions.retain(|rule| occupiable[rule.from.index()]);
         self
     }
 }

@@ -12,7 +12,8 @@ use crate::logic::{Prop, Sum};
 impl Query {
     /// A query that the same runs of `system` meet, with as few moments as is easy.
     pub fn with_fewer_moments(&self, system: &System) -> Self {
-        if !system.transitions.iter().all(|rule| rule.only_increments()) {
+        let can_fold = self.forever.is_some() || self.goal.moments(false).0 > 1;
+        if !can_fold || !system.transitions.iter().all(|rule| rule.only_increments()) {
             return self.clone();
         }
         let targets = system.edges().into_group_map();

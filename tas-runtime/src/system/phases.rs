@@ -18,7 +18,7 @@ pub(crate) struct Phase<'a> {
 impl Phase<'_> {
     /// The sends and receives that can end it.
     pub fn edges(&self) -> impl Iterator<Item = Edge> {
-        let moves = self.broadcasts.iter().flat_map(|it| &it.moves).copied();
+        let moves = self.broadcasts.iter().flat_map(|rule| &rule.moves).copied();
         moves.filter(|edge| self.occupiable[edge.from.index()]).unique()
     }
 }

@@ -39,8 +39,9 @@ pub(crate) struct Must {
 }
 
 impl Must {
-    pub fn is_served_by(&self, it: &Transition) -> bool {
-        it.from == self.from && (it.to != it.from || self.stays.as_deref() == Some(&it.updates))
+    pub fn is_served_by(&self, rule: &Transition) -> bool {
+        rule.from == self.from
+            && (rule.to != rule.from || self.stays.as_deref() == Some(&rule.updates))
     }
 }
 
@@ -70,15 +71,15 @@ impl Query {
         };
         let mut gaps = Vec::new();
         let ranks = system.ranks();
-        if system.transitions.iter().any(|it| ranks.on_cycle(it) && !it.is_silent()) {
+        if system.transitions.iter().any(|rule| ranks.on_cycle(rule) && !rule.is_silent()) {
             let conditions =
-                automaton.rules().iter().flat_map(|it| it.must.iter().chain([&it.guard]));
+                automaton.rules().iter().flat_map(|rule| rule.must.iter().chain([&rule.guard]));
             for condition in conditions.chain([formula, &fairness]) {
                 condition.each_comparison(&mut |comparison| gaps.push(space.gap(comparison)));
             }
         }
         let (gaps, two_sided): (Vec<_>, Vec<_>) =
-            gaps.iter().unique().map(|it| settling(&space, it)).partition_result();
+            gaps.iter().unique().map(|gap| settling(&space, gap)).partition_result();
         let two_sided = two_sided.concat();
         Self { space, goal, forever: Some(Forever { rest, musts, gaps, two_sided }) }
     }
@@ -99,7 +100,7 @@ impl Forever {
         let needs = self
             .gaps
             .iter()
-            .filter(|it| it.coefficient(variable) > 0)
+            .filter(|gap| gap.coefficient(variable) > 0)
             .map(|gap| (-gap.evaluate(start)).div_euclid(gap.coefficient(variable).into()) + 1);
         let cap = i128::from(start[variable.index()]) + needs.max().unwrap_or(0).max(0);
         cap.try_into().unwrap_or(i64::MAX)
@@ -109,7 +110,7 @@ impl Forever {
 /// The sum that tells when a comparison whose sides differ by `gap` has settled, wherever the
 /// processes are. If there is none, its variables.
 fn settling(space: &Space, gap: &Sum) -> Result<Sum, Vec<Var>> {
-    let shared = gap.terms().iter().filter(|it| space.is_shared(it.0));
+    let shared = gap.terms().iter().filter(|term| space.is_shared(term.0));
     let sign = match shared.clone().map(|term| term.1.signum()).all_equal_value() {
         Ok(sign) => sign,
         Err(_) => return Err(shared.map(|term| term.0).collect()),

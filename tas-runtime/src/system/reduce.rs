@@ -30,9 +30,9 @@ impl<'a> Rules<'a> {
     fn new(system: &'a System, facts: &'a Facts, effort: usize) -> Self {
         let mut leaving = vec![Vec::new(); system.space.size()];
         let mut between = FxHashMap::<_, Vec<_>>::default();
-        for (index, it) in system.transitions.iter().enumerate() {
-            leaving[it.from.index()].push(index);
-            between.entry((it.from, it.to)).or_default().push(index);
+        for (index, rule) in system.transitions.iter().enumerate() {
+            leaving[rule.from.index()].push(index);
+            between.entry((rule.from, rule.to)).or_default().push(index);
         }
         let dropped = vec![false; system.transitions.len()];
         Self {
@@ -130,28 +130,35 @@ impl System {
         // targets of two rules that differ only in how much they wait for.
         let mut stand_ins = vec![Vec::new(); self.space.size()];
         let mut seen = FxHashSet::default();
-        for (rule, it) in
-            self.transitions.iter().enumerate().filter(|it| !global.contains(&it.1.to))
+        for (rule, transition) in self
+            .transitions
+            .iter()
+            .enumerate()
+            .filter(|(_, transition)| !global.contains(&transition.to))
         {
             let given = &rules.given(rule);
-            let siblings = rules.leaving[it.from.index()].iter().take(effort).filter(|&&other| {
-                rules.follows(other, given)
-                    && Arc::ptr_eq(&self.transitions[other].updates, &it.updates)
-            });
+            let siblings =
+                rules.leaving[transition.from.index()].iter().take(effort).filter(|&&other| {
+                    rules.follows(other, given)
+                        && Arc::ptr_eq(&self.transitions[other].updates, &transition.updates)
+                });
             let sources = siblings.map(|&other| self.transitions[other].to);
-            let known: &mut Vec<Var> = &mut stand_ins[it.to.index()];
-            for other in it.is_silent().then_some(it.from).into_iter().chain(sources) {
-                let alike = class[other.index()] == class[it.to.index()] && other != it.to;
-                if alike && known.len() < effort && seen.insert((other, it.to)) {
+            let known: &mut Vec<Var> = &mut stand_ins[transition.to.index()];
+            for other in
+                transition.is_silent().then_some(transition.from).into_iter().chain(sources)
+            {
+                let alike =
+                    class[other.index()] == class[transition.to.index()] && other != transition.to;
+                if alike && known.len() < effort && seen.insert((other, transition.to)) {
                     known.push(other);
                 }
             }
         }
         let answers = |rules: &Rules, stand_ins: &[Vec<Var>], from: Var, rule: usize| {
-            let it = &self.transitions[rule];
-            let others = &stand_ins[it.to.index()];
-            rules.imitates(rule, from, it.to)
-                || it.is_silent() && (from == it.to || others.contains(&from))
+            let transition = &self.transitions[rule];
+            let others = &stand_ins[transition.to.index()];
+            rules.imitates(rule, from, transition.to)
+                || transition.is_silent() && (from == transition.to || others.contains(&from))
                 || others.iter().any(|&to| rules.imitates(rule, from, to))
         };
         let ranks = self.ranks();
@@ -173,8 +180,8 @@ impl System {
                 break;
             }
         }
-        for (rule, it) in self.transitions.iter().enumerate().rev() {
-            rules.dropped[rule] = answers(&rules, &stand_ins, it.from, rule);
+        for (rule, transition) in self.transitions.iter().enumerate().rev() {
+            rules.dropped[rule] = answers(&rules, &stand_ins, transition.from, rule);
         }
         rules.finish()
     }
@@ -196,22 +203,24 @@ impl System {
         for rule in
             (0..all.len()).filter(|&rule| all[rule].from != all[rule].to).sorted_by_key(span)
         {
-            let (it, given) = (&all[rule], &rules.given(rule));
-            let class = if ranks.on_cycle(it) { &looping } else { &passing };
+            let (transition, given) = (&all[rule], &rules.given(rule));
+            let class = if ranks.on_cycle(transition) { &looping } else { &passing };
             let alike = |a: Var, b: Var| class[a.index()] == class[b.index()];
-            let lasting = if it.is_silent() { given } else { &given.intersection(&facts.lasting) };
-            let mut firsts = rules.leaving[it.from.index()].iter().copied().take(effort);
+            let lasting =
+                if transition.is_silent() { given } else { &given.intersection(&facts.lasting) };
+            let mut firsts = rules.leaving[transition.from.index()].iter().copied().take(effort);
             rules.dropped[rule] = firsts.any(|first| {
                 let via = all[first].to;
-                if rules.dropped[first] || via == it.from || via == it.to {
+                if rules.dropped[first] || via == transition.from || via == transition.to {
                     return false;
                 }
-                let late = all[first].is_silent() && alike(it.from, via);
-                let early = all[first].updates == it.updates && alike(via, it.to);
+                let late = all[first].is_silent() && alike(transition.from, via);
+                let early = all[first].updates == transition.updates && alike(via, transition.to);
                 (late || early)
                     && rules.follows(first, given)
-                    && rules.kept_between(via, it.to).any(|second| {
-                        late && all[second].updates == it.updates && rules.follows(second, given)
+                    && rules.kept_between(via, transition.to).any(|second| {
+                        late && all[second].updates == transition.updates
+                            && rules.follows(second, given)
                             || early && all[second].is_silent() && rules.follows(second, lasting)
                     })
             });

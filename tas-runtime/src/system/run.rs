@@ -19,7 +19,8 @@ impl Transition {
     /// Applies the effect of `times` firings, at least one, whatever the guard says.
     pub fn fire(&self, state: &mut [i64], times: i64) -> Result<(), Unknown> {
         for (var, by) in self.effects() {
-            let sum = by.checked_mul(times).and_then(|it| it.checked_add(state[var.index()]));
+            let sum =
+                by.checked_mul(times).and_then(|change| change.checked_add(state[var.index()]));
             state[var.index()] = sum.ok_or_else(Unknown::too_large)?;
         }
         self.assignments().for_each(|(var, value)| state[var.index()] = value);

@@ -31,9 +31,9 @@ type Hub = (Var, bool);
 pub(crate) struct FarReaching(FxHashSet<Var>);
 
 impl System {
-    /// Gives each case of a guard `a || b` a rule of its own, if that breaks up a large stage. It
-    /// does when `a` looks back at one round and `b` ahead to the next, as in a rule that skips a round.
-    pub fn with_small_stages(mut self, tuning: &Tuning) -> Self {
+    /// Gives each case of a guard `a || b` a rule of its own, if that breaks up a large stage, and
+    /// says whether it did. That is so when `a` looks back at one round and `b` ahead to the next, as in a rule that skips a round.
+    pub fn split_cases(&mut self, tuning: &Tuning) -> bool {
         let largest = |rules: &[Transition]| {
             let components =
                 FarReaching::default().components(&self.space, &rules.iter().collect_vec());
@@ -55,9 +55,10 @@ impl System {
             let cases = cases.collect_vec();
             if largest(&cases).unwrap_or(0) * tuning.far_factor < size {
                 self.transitions = cases;
+                return true;
             }
         }
-        self
+        false
     }
 }
 

@@ -6,7 +6,7 @@
 
 use std::time::Duration;
 
-use tas_runtime::model::{Expression, Formula, Parameter, Update};
+use tas_runtime::model::{Expression, Formula, Linear, Parameter, Update};
 use tas_runtime::{
     Automaton, Ending, Error, Limits, Options, Proof, Step, Trace, Unknown, Verdict,
 };
@@ -193,7 +193,8 @@ fn is_vacuous(automaton: &Automaton, property: &Formula, instances: &Instances) 
             .filter(|it| instances.least(&(start.clone() & it.clone()), runs(false)).is_some());
         unsaid.extend(allowed.map(|it| (premise.clone() & it, true)));
     }
-    let mut needs = positive.chain(unsaid).chain(occasions(property));
+    let someone = (automaton.locations().sum::<Linear>().above(0), false);
+    let mut needs = positive.chain([someone]).chain(unsaid).chain(occasions(property));
     needs.any(|(formula, is_liveness)| instances.least(&formula, runs(is_liveness)).is_none())
 }
 

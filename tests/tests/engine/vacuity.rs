@@ -40,6 +40,16 @@ fn assert_vacuous(outcome: Outcome, why: &str) {
 }
 
 #[test]
+fn there_has_to_be_a_process() {
+    let text = "ta Empty { parameters n; assumptions { n > 0; } locations { A; B; }
+        inits { A == 0; B == 0; } rules { A -> B when (true) do {}; } specifications { p: [](B == 0); } }";
+    let automaton = format::parse("empty.ta", text).unwrap().automaton;
+    let outcome =
+        Checker::new(&automaton).check(&automaton.claims()[0].formula, &Options::default());
+    assert_vacuous(outcome, "no first configuration has a process");
+}
+
+#[test]
 fn a_finite_run_to_a_trigger_does_not_stand_for_a_fair_one() {
     let property = "[](Lost > 0 -> <>(X > n)) && [](Lost > 0 -> X < n)";
     assert_vacuous(check("<>[](Lost == 0)", property), "no fair run reaches the trigger");

@@ -79,16 +79,19 @@ impl Encoding<'_> {
             )
         });
         let readings: FxHashMap<_, _> = readings.collect();
-        let guards = distinct.iter().map(|it| {
-            let guard = it.map(&|literal| readings[literal].clone());
+        let guards = distinct.iter().map(|original| {
+            let guard = original.map(&|literal| readings[literal].clone());
             // Unrolled encodings get projected, and long ones cut, which needs the guards in place.
             let in_place = self.precision.unrolled.is_some() || self.blocks.is_some();
-            (Arc::as_ptr(it), if in_place { guard } else { self.constraints.abbreviate(guard) })
+            (
+                Arc::as_ptr(original),
+                if in_place { guard } else { self.constraints.abbreviate(guard) },
+            )
         });
         let guards: FxHashMap<_, _> = guards.collect();
-        for &(it, count) in counts {
+        for &(rule, count) in counts {
             self.constraints
-                .require(Sum::from(count).at_most(0) | guards[&Arc::as_ptr(&it.guard)].clone());
+                .require(Sum::from(count).at_most(0) | guards[&Arc::as_ptr(&rule.guard)].clone());
         }
     }
 

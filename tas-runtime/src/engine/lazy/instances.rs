@@ -6,7 +6,6 @@ use crate::limits::Budget;
 use crate::logic::{Prop, Sum};
 use crate::solver::Solver;
 use crate::system::{State, System};
-use crate::tuning::Tuning;
 use crate::verdict::Unknown;
 
 /// The first configurations of a system, from the smallest up.
@@ -29,7 +28,7 @@ impl<'a> Instances<'a> {
 
     /// Lets later turns do much more, because the solver has spent a whole turn in vain.
     pub fn try_harder(&mut self) {
-        self.effort = self.effort.max(Tuning::USUAL.search_effort / 32).saturating_mul(4);
+        self.effort = self.effort.saturating_mul(4).max(self.budget.tuning.later_effort);
         self.starts = self.starts.saturating_mul(4);
     }
 

@@ -48,8 +48,8 @@ impl<'a> Encoding<'a> {
         let (before, counts) = (self.now.clone(), self.apply(rules));
         self.constraints.require(Sum::of(counts.iter().map(|counted| counted.1)).at_most(1));
         self.require_guards(&counts, |literal| literal.substitute(&before));
-        for &(it, count) in counts.iter().filter(|(rule, _)| rule.from == rule.to) {
-            self.constraints.require(Sum::from(count).at_most(&before[it.from.index()]));
+        for &(rule, count) in counts.iter().filter(|(rule, _)| rule.from == rule.to) {
+            self.constraints.require(Sum::from(count).at_most(&before[rule.from.index()]));
         }
         counts
     }
@@ -63,8 +63,8 @@ impl<'a> Encoding<'a> {
         let counts =
             rules.iter().map(|&rule| (rule, self.fresh_in(|blocks| blocks.of(rule)))).collect_vec();
         let mut changes = IndexMap::<Var, Vec<_>, FxBuildHasher>::default();
-        for &(it, count) in &counts {
-            it.effects().for_each(|(var, by)| changes.entry(var).or_default().push((count, by)));
+        for &(rule, count) in &counts {
+            rule.effects().for_each(|(var, by)| changes.entry(var).or_default().push((count, by)));
         }
         let [longest, longest_quoted] = self.budget.tuning.longest_sums;
         for (var, terms) in changes {
@@ -102,9 +102,9 @@ impl<'a> Encoding<'a> {
         let matter = cyclic.clone().filter(|(rule, _)| in_loop || !rule.is_silent());
         let components: FxHashSet<_> = matter.map(|(rule, _)| ranks.of(rule.from)).collect();
         let mut inside = IndexMap::<Var, (Var, Vec<Var>), FxBuildHasher>::default();
-        for &(it, count) in cyclic.filter(|(rule, _)| components.contains(&ranks.of(rule.from))) {
+        for &(rule, count) in cyclic.filter(|(rule, _)| components.contains(&ranks.of(rule.from))) {
             inside
-                .entry(it.from)
+                .entry(rule.from)
                 .or_insert_with(|| (self.constraints.fresh(), Vec::new()))
                 .1
                 .push(count);
@@ -163,7 +163,7 @@ impl<'a> Encoding<'a> {
             .iter()
             .map(|&rule| (rule, fires(rule, &counts, &before)))
             .collect_vec();
-        let everyone = Prop::all(staying.into_iter().map(|it| it.at_most(0)));
+        let everyone = Prop::all(staying.into_iter().map(|count| count.at_most(0)));
         let some_rule = Prop::any(choices.iter().map(|choice| choice.1.clone()));
         let nobody = Prop::all(counts.iter().map(|counted| Sum::from(counted.1).at_most(0)));
         self.constraints.require(reached.clone().implies(everyone & some_rule));
@@ -235,9 +235,9 @@ impl<'a> Encoding<'a> {
         {
             let mut furthest = Some(0);
             let movers = literal.terms().iter().filter_map(|term| by_variable.get(&term.0));
-            for it in movers.flatten() {
-                let by = it.effect_on(literal);
-                if by != 0 && !it.guard.demands().contains(literal) {
+            for rule in movers.flatten() {
+                let by = rule.effect_on(literal);
+                if by != 0 && !rule.guard.demands().contains(literal) {
                     furthest = None;
                     break;
                 }

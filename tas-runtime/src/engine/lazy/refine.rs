@@ -57,10 +57,9 @@ impl<'a> Lazy<'a> {
         facts: &'a Facts,
         phases: &'a [Phase<'a>],
         query: &'a Query,
+        blocks: Option<Blocks>,
         budget: &'a Budget,
     ) -> Self {
-        let may_cut = !budget.tuning.eager && system.is_monotone();
-        let blocks = may_cut.then(|| Blocks::new(system, budget.tuning)).flatten();
         let folded = query.with_fewer_moments(system);
         Self { system, direct, facts, phases, query, folded, blocks, budget }
     }

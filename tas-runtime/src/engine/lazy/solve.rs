@@ -71,7 +71,10 @@ impl<'a> EncodingSolver<'a> {
                 match chain.solve(links, &constraints.list, &all, objectives, turns.length)? {
                     Solved::Solution(solution) => return Ok(Some(Some(solution))),
                     Solved::Unsatisfiable => return Ok(Some(None)),
-                    Solved::GaveUp => break,
+                    Solved::GaveUp => {
+                        turns.chain = None;
+                        break;
+                    }
                     Solved::Paused => _ = budget.remaining()?,
                 }
             }

@@ -155,7 +155,7 @@ impl Duties<'_> {
                 }
             }
             Temporal::Finally(prop) => {
-                self.between[self.tail..].iter_mut().for_each(|it| it.push(prop.clone()));
+                self.between[self.tail..].iter_mut().for_each(|kept| kept.push(prop.clone()));
             }
         }
     }

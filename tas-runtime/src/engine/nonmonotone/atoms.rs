@@ -55,7 +55,7 @@ pub(super) fn atoms(system: &System, machine: &Machine, known: &Prop) -> Vec<Sum
 
     let mut frame = Sum::variables(machine.size);
     known.zeros().for_each(|var| frame[var.index()] = Sum::default());
-    let atoms = atoms.iter().filter_map(|it| match Prop::natural(it.substitute(&frame)) {
+    let atoms = atoms.iter().filter_map(|atom| match Prop::natural(atom.substitute(&frame)) {
         Prop::Natural(atom) => Some(atom.opposite().min(atom)),
         _ => None,
     });

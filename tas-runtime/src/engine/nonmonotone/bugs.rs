@@ -12,7 +12,7 @@ use crate::engine::search::{Order, Searched, search};
 use crate::limits::Budget;
 use crate::logic::{Prop, Sum, Var};
 use crate::solver::Solver;
-use crate::system::{Facts, Query, Run, State, System};
+use crate::system::{Blocks, Facts, Query, Run, State, System};
 use crate::verdict::Unknown;
 
 pub(super) struct Bugs<'a> {
@@ -51,7 +51,8 @@ impl<'a> Bugs<'a> {
         let mut precision =
             if system.is_monotone() { Precision::default() } else { Precision::unrolled(depth) };
         let facts = Facts::default();
-        let lazy = Lazy::new(system, system, &facts, &phases, query, budget);
+        let blocks = Blocks::new(system, tuning);
+        let lazy = Lazy::new(system, system, &facts, &phases, query, blocks, budget);
         let run = lazy.find(Want::Least, &mut precision)?;
         self.depth = depth;
         Ok(run)
@@ -126,7 +127,8 @@ impl<'a> Bugs<'a> {
                 while starts.len() < most
                     && let Some(mut start) = solver.solve()?
                 {
-                    solver.scoped(|it| it.minimise(&objectives(starts.len()), &mut start))?;
+                    solver
+                        .scoped(|solver| solver.minimise(&objectives(starts.len()), &mut start))?;
                     start.resize(space.size(), 0);
                     solver.assert(&!Prop::pinned(&first, &start));
                     starts.push(start);

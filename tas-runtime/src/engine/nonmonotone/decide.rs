@@ -73,7 +73,7 @@ pub(in crate::engine) fn decide(
                 reachable = true;
                 Ok(None)
             }
-            Finding::Suggestion(Some(it)) => match accept(it)? {
+            Finding::Suggestion(Some(invariant)) => match accept(invariant)? {
                 None => Err(Unknown::Solver("its invariant is not inductive".into())),
                 proof => Ok(proof),
             },

@@ -57,11 +57,11 @@ fn without_dead_rules(
     let mut before = usize::MAX;
     while std::mem::replace(&mut before, zeros.count_ones(..)) != before {
         budget.remaining()?;
-        for (it, alive) in system.transitions.iter().zip(&mut transitions) {
-            if *alive || zeros[it.from.index()] {
+        for (rule, alive) in system.transitions.iter().zip(&mut transitions) {
+            if *alive || zeros[rule.from.index()] {
                 continue;
             }
-            let guard = it.guard.map(&|literal| {
+            let guard = rule.guard.map(&|literal| {
                 let terms = literal.terms().iter().copied().filter(|term| !zeros[term.0.index()]);
                 Prop::natural(Sum::new(terms.collect(), literal.constant()))
             });
@@ -71,12 +71,12 @@ fn without_dead_rules(
             };
             possible.insert(guard, *alive);
             if *alive {
-                let raised = it
+                let raised = rule
                     .updates
                     .iter()
                     .filter(|update| update.1 != Update::Set(0))
                     .map(|update| update.0);
-                raised.chain([it.to]).for_each(|var| zeros.remove(var.index()));
+                raised.chain([rule.to]).for_each(|var| zeros.remove(var.index()));
             }
         }
         let can_send = |rule: &&Broadcast| rule.can_send(|location| !zeros[location.index()]);

@@ -88,13 +88,14 @@ impl Search<'_> {
             if let Some(state) = self.first.solve_with(&!Prop::all(open.clone()))? {
                 return Ok(Some(state));
             }
-            for it in moves {
-                let (may_add, frame) = (self.budget.remaining()? > self.reserve, &it.frame(*size));
+            for step in moves {
+                let (may_add, frame) =
+                    (self.budget.remaining()? > self.reserve, &step.frame(*size));
                 let at_risk = open.iter().filter(|lemma| may_break(lemma, frame));
-                let broken = it.guard.clone() & !Prop::all(at_risk.cloned()).substitute(frame);
+                let broken = step.guard.clone() & !Prop::all(at_risk.cloned()).substitute(frame);
                 while let Some(before) = solver.solve_with(&broken)? {
                     let Some(lemma) = may_add.then(|| candidates.against(&before)).flatten() else {
-                        return it.after(&before).map(Some).ok_or_else(Unknown::too_large);
+                        return step.after(&before).map(Some).ok_or_else(Unknown::too_large);
                     };
                     solver.assert(&lemma);
                     self.lemmas.push(lemma);

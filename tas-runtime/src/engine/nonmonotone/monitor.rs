@@ -37,10 +37,10 @@ impl Monitored {
         let mut moments = Vec::new();
         let (start, bad) = match goal.conjuncts() {
             // The usual case needs no such variables.
-            [Temporal::Eventually(it)] | [Temporal::Now(_), Temporal::Eventually(it)]
-                if it.parts().is_empty() =>
+            [Temporal::Eventually(bad)] | [Temporal::Now(_), Temporal::Eventually(bad)]
+                if bad.parts().is_empty() =>
             {
-                (goal.premise(), it.premise())
+                (goal.premise(), bad.premise())
             }
             _ => {
                 let start = holds_given_pending(goal, first, &mut moments);
@@ -109,11 +109,11 @@ impl Monitored {
         if solver.allows(bad)? {
             return Ok(false);
         }
-        for it in moves {
-            let mut after = it.frame(*unused);
+        for step in moves {
+            let mut after = step.frame(*unused);
             after.extend((count..2 * count).map(quotient));
             let broken = divisions.substitute(&after) & !invariant.prop.substitute(&after);
-            if solver.allows(&(it.guard.clone() & broken))? {
+            if solver.allows(&(step.guard.clone() & broken))? {
                 return Ok(false);
             }
         }

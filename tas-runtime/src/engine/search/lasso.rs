@@ -218,7 +218,7 @@ fn ways_for(goal: &Temporal, most: usize) -> Option<Vec<Way>> {
             return None;
         }
     }
-    ways.retain(|way| !way.often.iter().chain(&way.always).any(|it| it.is(false)));
+    ways.retain(|way| !way.often.iter().chain(&way.always).any(|prop| prop.is(false)));
     Some(ways)
 }
 

@@ -11,5 +11,5 @@ pub(super) fn leap(rule: &Transition, state: &State, literals: &[&Sum]) -> i64 {
     }
     let changes = literals.iter().filter_map(|literal| Some(rule.steady_for(literal, state)? + 1));
     let processes = (rule.from != rule.to).then(|| state[rule.from.index()].into());
-    changes.chain(processes).min().and_then(|it| it.try_into().ok()).unwrap_or(1)
+    changes.chain(processes).min().and_then(|times| times.try_into().ok()).unwrap_or(1)
 }

@@ -114,6 +114,7 @@ impl fmt::Display for Reading {
     }
 }
 
+/// `{:#}` adds the file and line of each rule, and `{:+}` adds the explanation.
 impl<P> fmt::Display for Trace<P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let run = &*self.0;
@@ -149,7 +150,8 @@ impl<P> fmt::Display for Trace<P> {
             let scope = if run.definition.has_rounds { " in these rounds" } else { "" };
             write!(f, "\n{INDENT}nothing more happens{scope}")?;
         }
-        run.notes.iter().try_for_each(|note| write!(f, "\nnote: {note}"))
+        run.notes.iter().try_for_each(|note| write!(f, "\nnote: {note}"))?;
+        if f.sign_plus() { write!(f, "\n{}", run.explanation) } else { Ok(()) }
     }
 }
 
