@@ -76,7 +76,9 @@ impl Subject {
         let is_bad = |it: &&(usize, Global)| matches!(it.1, Global::Bad(_));
         match self.property.check_compositional() {
             Ok(Verdict::Holds(_)) => {
-                assert!(!invariant_is_bad && !instances.iter().any(|it| is_bad(&it)))
+                assert!(!invariant_is_bad && !instances.iter().any(|it| is_bad(&it)));
+                // The invariant of a star may be put off for views, but its proof is never lost.
+                assert!(self.property.clone().search(0).check().unwrap().holds());
             }
             Ok(Verdict::Violated(trace)) => {
                 let found = (trace.instance().nodes().len(), Global::Bad(trace.steps().len()));
