@@ -6,11 +6,11 @@ use syn::parse::ParseStream;
 use syn::{Expr, Pat, Token};
 
 use super::scope::{Scope, expression};
-use super::tokens::{extent, is_joint, is_punct, runtime, source, split_at};
+use super::tokens::{extent, is_joint, runtime, source, split_at};
 use super::words::{OPERATORS, Words};
 use crate::errors::Errors;
 use crate::local::{patterns, private, text};
-use crate::syntax::{Attributes, eat, eat_word, expect, parse_all};
+use crate::syntax::{Attributes, eat, eat_word, expect, is_one_of, parse_all};
 
 /// The deepest nesting of operators in a claim.
 const MAX_NESTING: usize = tas_model::MAX_NESTING / 2;
@@ -49,10 +49,10 @@ impl Claim {
             input.parse::<Token![in]>()?;
             // The values end at a `,` or at a `:` that is no part of `::`.
             let mut values: Vec<TokenTree> = Vec::new();
-            let is_joint = |token: &TokenTree| is_joint(token, ':');
+            let is_joint = |token: &TokenTree| is_joint(token, ":");
             let in_generics = |values: &[TokenTree]| {
-                values.iter().filter(|token| is_punct(token, '<')).count()
-                    > values.iter().filter(|token| is_punct(token, '>')).count()
+                values.iter().filter(|token| is_one_of(token, "<")).count()
+                    > values.iter().filter(|token| is_one_of(token, ">")).count()
             };
             loop {
                 let is_colon = input.peek(Token![:])
@@ -135,7 +135,7 @@ impl Translator<'_> {
     /// Closures are always inside brackets, so each operator outside those is the formula's own.
     fn formula(&mut self, tokens: &[TokenTree], span: Span, place: Place) -> TokenStream {
         let (runtime, partial) = (runtime(), Place { is_insufficient: true, ..place });
-        let parts = split_at(tokens, ['=', '>']);
+        let parts = split_at(tokens, "=>");
         if let [premises @ .., conclusion] = parts.as_slice()
             && (1..MAX_NESTING).contains(&premises.len())
         {
@@ -146,13 +146,13 @@ impl Translator<'_> {
                 quote!(#runtime::Temporal::Implies(::std::boxed::Box::new(#premise), #text, ::std::boxed::Box::new(#conclusion)))
             });
         }
-        for (operator, join, place) in [('|', quote!(Any), place), ('&', quote!(All), partial)] {
-            if let parts @ [_, _, ..] = split_at(tokens, [operator; 2]).as_slice() {
+        for (operator, join, place) in [("||", quote!(Any), place), ("&&", quote!(All), partial)] {
+            if let parts @ [_, _, ..] = split_at(tokens, operator).as_slice() {
                 let parts = parts.iter().map(|part| self.formula(part, span, place));
                 return quote!(#runtime::Temporal::#join(::std::vec![#(#parts),*]));
             }
         }
-        let negations = tokens.iter().take_while(|token| is_punct(token, '!')).count();
+        let negations = tokens.iter().take_while(|token| is_one_of(token, "!")).count();
         let inner_place = if negations % 2 == 1 { partial } else { place };
         let inside = |group: &Group| group.stream().into_iter().collect::<Vec<_>>();
         let inner = match &tokens[negations..] {

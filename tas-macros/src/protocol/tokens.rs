@@ -5,6 +5,7 @@ use quote::quote;
 
 use crate::errors::At;
 use crate::local::text;
+use crate::syntax::is_one_of;
 
 /// The path of what generated code calls.
 pub fn runtime() -> TokenStream {
@@ -51,13 +52,10 @@ pub fn extent(tokens: &[TokenTree], otherwise: Span) -> At {
     At(span(tokens.first()), span(tokens.last()))
 }
 
-pub fn is_punct(token: &TokenTree, char: char) -> bool {
-    matches!(token, TokenTree::Punct(punct) if punct.as_char() == char)
-}
-
 /// Whether `token` is `char`, with more punctuation right behind it.
-pub fn is_joint(token: &TokenTree, char: char) -> bool {
-    matches!(token, TokenTree::Punct(own) if own.as_char() == char && own.spacing() == Spacing::Joint)
+pub fn is_joint(token: &TokenTree, char: &str) -> bool {
+    is_one_of(token, char)
+        && matches!(token, TokenTree::Punct(own) if own.spacing() == Spacing::Joint)
 }
 
 pub fn is_word(token: &TokenTree, word: &str) -> bool {
@@ -65,10 +63,11 @@ pub fn is_word(token: &TokenTree, word: &str) -> bool {
 }
 
 /// The pieces between the occurrences of a two-character operator, outside any brackets.
-pub fn split_at(tokens: &[TokenTree], [first, second]: [char; 2]) -> Vec<&[TokenTree]> {
+pub fn split_at<'a>(tokens: &'a [TokenTree], operator: &str) -> Vec<&'a [TokenTree]> {
+    let (first, second) = operator.split_at(1);
     let (mut pieces, mut start, mut at) = (Vec::new(), 0, 0);
     while at + 1 < tokens.len() {
-        if is_joint(&tokens[at], first) && is_punct(&tokens[at + 1], second) {
+        if is_joint(&tokens[at], first) && is_one_of(&tokens[at + 1], second) {
             pieces.push(&tokens[start..at]);
             (start, at) = (at + 2, at + 1);
         }
@@ -83,7 +82,7 @@ pub fn mention(tokens: &TokenStream, name: &str, in_paths: bool) -> Option<Ident
     let mut colons = 0;
     tokens.clone().into_iter().find_map(|token| {
         let is_wanted = in_paths || colons < 2;
-        colons = if is_punct(&token, ':') { colons + 1 } else { 0 };
+        colons = if is_one_of(&token, ":") { colons + 1 } else { 0 };
         match token {
             TokenTree::Ident(ident) if is_wanted && text(&ident) == name => Some(ident),
             TokenTree::Group(group) => mention(&group.stream(), name, in_paths),
@@ -103,9 +102,9 @@ pub fn rewrite(
     let mut at = 0;
     while at < tokens.len() {
         let follows = |back: usize, char| {
-            at.checked_sub(back).is_some_and(|before| is_punct(&tokens[before], char))
+            at.checked_sub(back).is_some_and(|before| is_one_of(&tokens[before], char))
         };
-        let is_member = follows(1, '.') && !follows(2, '.') || follows(1, ':') && follows(2, ':');
+        let is_member = follows(1, ".") && !follows(2, ".") || follows(1, ":") && follows(2, ":");
         if let (TokenTree::Ident(word), Some(TokenTree::Group(arguments))) =
             (&tokens[at], tokens.get(at + 1))
             && arguments.delimiter() == Delimiter::Parenthesis
