@@ -167,6 +167,11 @@ impl Prop {
         }
     }
 
+    /// A weaker condition, with only the literals that satisfy `test`.
+    pub fn keeping(&self, test: impl Fn(&Sum) -> bool) -> Self {
+        self.map(&|literal| if test(literal) { Self::Natural(literal.clone()) } else { Self::TRUE })
+    }
+
     /// Replaces each literal by a formula.
     pub fn map(&self, image: &impl Fn(&Sum) -> Self) -> Self {
         match self {

@@ -13,13 +13,13 @@ use crate::protocol::language::Set;
 use crate::protocol::lower::{Graph, Quantity, Stage};
 
 /// A guess, over the variables of the vocabulary.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Lemma {
     pub prop: Prop,
     pub kind: Kind,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum Kind {
     /// A part of what is to be proved.
     Claim,

@@ -9,6 +9,7 @@ mod machine;
 mod prove;
 mod round;
 mod target;
+mod transition;
 mod words;
 
 pub(crate) use prove::{Induction, Prover};

@@ -17,6 +17,7 @@ use super::lemmas::{Kind, Lemma, guesses};
 use super::machine::Machine;
 use super::round::Round;
 use super::target::{Focus, Target};
+use super::transition::{Beliefs, Transition, each};
 use super::words::Words;
 use crate::local::Class;
 use crate::logic::{Constraints, Prop, Sum, Var};
@@ -40,22 +41,6 @@ pub(crate) struct Facts {
     pub never_held: Vec<Var>,
     /// All of that in words.
     pub lines: Vec<String>,
-}
-
-/// The lemmas that are still believed.
-type Beliefs<'a> = Vec<&'a Lemma>;
-
-/// A way to get to a state.
-struct Transition<'a> {
-    /// The round, unless this is the start of the run.
-    round: Option<&'a Round>,
-    relation: Prop,
-    after: Vec<Sum>,
-}
-
-/// What each belief says of the state in `frame`.
-fn each(beliefs: &[&Lemma], frame: &[Sum]) -> Vec<Prop> {
-    beliefs.iter().map(|lemma| lemma.prop.substitute(frame)).collect()
 }
 
 /// The beliefs that are part of the claim, and the others.
@@ -131,7 +116,7 @@ impl<'a, 'b> Prover<'a, 'b> {
             self.sift(&mut beliefs, None, transition)?;
         }
         for transition in &transitions {
-            self.confirm(&beliefs, &mut beliefs.clone(), None, transition)?;
+            transition.confirm(&beliefs, &mut beliefs.clone(), None, &mut self.solver)?;
         }
         let (mut entering, mut never_held) = (Prop::TRUE, Vec::new());
         for lemma in &beliefs {
@@ -142,7 +127,7 @@ impl<'a, 'b> Prover<'a, 'b> {
                 _ => {}
             }
         }
-        Ok(Facts { entering, never_held, lines: self.lines(&beliefs, &round)? })
+        Ok(Facts { entering, never_held, lines: self.lines(&beliefs, &beliefs, &round)? })
     }
 
     /// What a hint that is proved says of the processes that enter a round: its upper bounds, if
@@ -202,17 +187,17 @@ impl<'a, 'b> Prover<'a, 'b> {
                     (Some(breach), _) => return Ok(Induction::Broken(breach)),
                 }
                 let (mut late_needed, _) = split(&beliefs);
-                self.confirm(&beliefs, &mut late_needed, None, &after)?;
-                self.confirm(&known, &mut needed, Some(&late_needed), &at_focus)?;
+                after.confirm(&beliefs, &mut late_needed, None, &mut self.solver)?;
+                at_focus.confirm(&known, &mut needed, Some(&late_needed), &mut self.solver)?;
                 let premise =
                     self.words().focus(change, (focus == Focus::Enabled).then_some(&condition));
                 lines.push(format!("once {premise}:"));
-                lines.extend(self.lines(&late_needed, &late)?.iter().map(indented));
+                lines.extend(self.lines(&beliefs, &late_needed, &late)?.iter().map(indented));
             }
         }
-        self.confirm(&known, &mut needed, None, &before)?;
-        self.confirm(&known, &mut Vec::new(), Some(&needed), &start)?;
-        let until = self.lines(&needed, &early)?;
+        before.confirm(&known, &mut needed, None, &mut self.solver)?;
+        start.confirm(&known, &mut Vec::new(), Some(&needed), &mut self.solver)?;
+        let until = self.lines(&known, &needed, &early)?;
         if changes.is_empty() {
             return Ok(Induction::Proved(until));
         }
@@ -221,20 +206,25 @@ impl<'a, 'b> Prover<'a, 'b> {
         Ok(Induction::Proved(lines))
     }
 
-    /// The lemmas in words, without those that the others imply.
-    fn lines(&mut self, needed: &[&Lemma], round: &Round) -> Result<Vec<String>, Stop> {
-        let (_, mut needed) = split(needed);
-        // They are all in one list, so this is the order in which they were guessed.
-        needed.sort_unstable_by_key(|&lemma| std::ptr::from_ref(lemma));
-        for lemma in needed.clone() {
-            let others =
-                needed.iter().copied().filter(|&other| !std::ptr::eq(other, lemma)).collect_vec();
+    /// The `needed` lemmas in words and in the order of `known`, without those that the others imply.
+    fn lines(
+        &mut self,
+        known: &[&Lemma],
+        needed: &[&Lemma],
+        round: &Round,
+    ) -> Result<Vec<String>, Stop> {
+        let mut shown = split(known).1;
+        shown.retain(|lemma| needed.contains(lemma));
+        let mut at = 0;
+        while at < shown.len() {
+            let lemma = shown.remove(at);
             let fails = !lemma.prop.substitute(&round.before);
-            if !self.solver.allows(&(Prop::all(each(&others, &round.before)) & fails))? {
-                needed = others;
+            if self.solver.allows(&(Prop::all(each(&shown, &round.before)) & fails))? {
+                shown.insert(at, lemma);
+                at += 1;
             }
         }
-        Ok(self.words().lemmas(&needed))
+        Ok(self.words().lemmas(&shown))
     }
 
     fn words(&self) -> Words<'_> {
@@ -264,41 +254,5 @@ impl<'a, 'b> Prover<'a, 'b> {
         *beliefs =
             (0..beliefs.len()).filter(|at| !lost.contains(at)).map(|at| beliefs[at]).collect();
         Ok(of_claim.map(|breach| self.words().breach(transition.round, &breach.solution, beliefs)))
-    }
-
-    /// Checks with plain queries that `transition` leads from `needed` to `wanted`, or else to
-    /// `needed` again. Where it does not, a lemma of `known` joins `needed`. So the invariant that is
-    /// shown has only the lemmas that the proof uses, and does not rest on the sifting.
-    fn confirm<'l>(
-        &mut self,
-        known: &Beliefs<'l>,
-        needed: &mut Beliefs<'l>,
-        wanted: Option<&Beliefs<'l>>,
-        transition: &Transition<'_>,
-    ) -> Result<(), Stop> {
-        let candidates = transition.round.map_or(Vec::new(), |round| each(known, &round.before));
-        self.solver.scoped(|solver| {
-            transition.assert(needed, solver);
-            while let Some(solution) =
-                solver.solve_with(&!Prop::all(each(wanted.unwrap_or(needed), &transition.after)))?
-            {
-                let failed =
-                    || Stop::internal("the invariant of a protocol failed its second check");
-                let position = candidates.iter().position(|lemma| !lemma.holds(&solution));
-                let position = position.ok_or_else(failed)?;
-                solver.assert(&candidates[position]);
-                needed.push(known[position]);
-            }
-            Ok(())
-        })
-    }
-}
-
-impl Transition<'_> {
-    /// Asserts that it is taken, and if it is a round, from a state that satisfies `from`.
-    fn assert(&self, from: &[&Lemma], solver: &mut Solver) {
-        self.round.iter().for_each(|round| solver.assert(&round.relation));
-        solver.assert(&self.relation);
-        self.round.iter().for_each(|round| solver.assert(&Prop::all(each(from, &round.before))));
     }
 }

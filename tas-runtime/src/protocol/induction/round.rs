@@ -238,6 +238,16 @@ impl Round {
     }
 }
 
+#[cfg(test)]
+impl Round {
+    /// A round that may start from any values of so many variables.
+    pub fn unconstrained(variables: usize) -> Self {
+        let (census, counts, ends, visitors) = Default::default();
+        let before = Sum::variables(variables);
+        Self { stage: Stage::Early, relation: Prop::TRUE, census, before, counts, ends, visitors }
+    }
+}
+
 /// Whether `var` is a flag for a class that has no round before the focus is over.
 pub(super) fn is_late(graph: &Graph<'_>, var: Var) -> bool {
     matches!(graph.vocabulary.quantity(var), Quantity::Held(Class::Focus | Class::After, _))
@@ -246,13 +256,6 @@ pub(super) fn is_late(graph: &Graph<'_>, var: Var) -> bool {
 fn only_rises(machine: &Machine, literal: &Sum) -> bool {
     let is_counter = |var| machine.counters.binary_search(var).is_ok();
     literal.terms().iter().all(|(var, factor)| *factor > 0 || !is_counter(var))
-}
-
-impl Prop {
-    /// A weaker condition, with only the literals that satisfy `test`.
-    pub(super) fn keeping(&self, test: impl Fn(&Sum) -> bool) -> Self {
-        self.map(&|literal| if test(literal) { Self::Natural(literal.clone()) } else { Self::TRUE })
-    }
 }
 
 /// What is true at the end of a round in which a step with this guard was taken.
