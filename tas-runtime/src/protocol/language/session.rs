@@ -30,9 +30,6 @@ pub(crate) struct Reading {
     pub must: Set,
 }
 
-/// Why a world need not answer a question about what it never leaves open.
-const CLOSED: &str = "real counts and rounds are plain numbers";
-
 /// What a rule can ask. It is answered from real counts, or with the counts left open, by trying
 /// each possible answer.
 pub(crate) trait World {
@@ -65,19 +62,13 @@ pub(crate) trait World {
     fn choose(&mut self, options: usize) -> usize;
 
     /// Whether a sum that is left open is at least 0.
-    fn is_natural(&mut self, _sum: Sum) -> bool {
-        unreachable!("{CLOSED}")
-    }
+    fn is_natural(&mut self, sum: Sum) -> bool;
 
     /// A sum that is left open, divided and rounded down.
-    fn quotient(&mut self, _dividend: &Sum, _divisor: i64) -> Sum {
-        unreachable!("{CLOSED}")
-    }
+    fn quotient(&mut self, dividend: &Sum, divisor: i64) -> Sum;
 
     /// Whether one abstract round is earlier than another of its class.
-    fn is_earlier(&mut self, _one: RoundId, _other: RoundId) -> bool {
-        unreachable!("{CLOSED}")
-    }
+    fn is_earlier(&mut self, one: RoundId, other: RoundId) -> bool;
 
     /// If rounds may be abstract, the supply of numbers that tell those of one path apart.
     fn serial(&mut self) -> Option<&mut u32> {

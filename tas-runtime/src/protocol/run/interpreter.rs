@@ -132,6 +132,18 @@ impl World for System {
     fn choose(&mut self, options: usize) -> usize {
         self.script.answer(options)
     }
+
+    fn is_natural(&mut self, sum: Sum) -> bool {
+        sum.constant() >= 0
+    }
+
+    fn quotient(&mut self, dividend: &Sum, divisor: i64) -> Sum {
+        dividend.constant().div_euclid(divisor.into()).into()
+    }
+
+    fn is_earlier(&mut self, one: RoundId, other: RoundId) -> bool {
+        one.number() < other.number()
+    }
 }
 
 /// What a step read and did.
