@@ -5,9 +5,10 @@ use std::marker::PhantomData;
 use itertools::Itertools;
 
 use super::code::Subject;
-use super::driver::{Bench, Campaign, Report, Settings};
+use super::driver::{Bench, Campaign, Settings};
 use super::error::{Error, Limit};
 use super::implementation::Implementation;
+use super::report::Report;
 use super::rules::{Rulebook, Size};
 use crate::model::Parameter;
 use crate::protocol::{Protocol, Role};
@@ -118,6 +119,6 @@ fn check(bench: &Bench, settings: &Settings) -> Result<Report, Error> {
     });
     match rules.map(|(rule, _)| rule.name).collect_vec() {
         rules if rules.is_empty() => Ok(report),
-        rules => Err(Error::Unreached { rules, report: report.to_string() }),
+        rules => Err(Error::Unreached { rules, report: report.into() }),
     }
 }

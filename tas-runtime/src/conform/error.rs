@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::report::Report;
 use crate::protocol::ProtocolError;
 
 /// Why a test of conformance did not pass.
@@ -20,12 +21,24 @@ pub enum Error {
     Unreached {
         /// Their names.
         rules: Vec<&'static str>,
-        /// What the runs did reach, as text.
-        report: String,
+        /// What the runs did reach.
+        report: Box<Report>,
     },
     /// The code did not follow the run that was replayed on it.
-    #[error("the code does not follow the run: {0}")]
-    NotReproduced(String),
+    #[error(
+        "the code does not follow the run: {process} {deed}; it has sent {}",
+        if sent.is_empty() { "nothing".to_owned() } else { sent.join(", ") }
+    )]
+    NotReproduced {
+        /// The process, as in `Node 2`.
+        process: String,
+        /// The rule that it does not take, or `None` if it goes on where the run rests.
+        rule: Option<&'static str>,
+        /// What it does, as words that follow its name.
+        deed: String,
+        /// All the messages that it has sent.
+        sent: Vec<String>,
+    },
     /// A line of a log cannot be read.
     #[error("line {line}: {mistake}")]
     Malformed {

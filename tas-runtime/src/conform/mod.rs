@@ -15,11 +15,12 @@ mod log;
 mod monitor;
 mod quiet;
 mod replay;
+mod report;
 mod rules;
 mod tuning;
 
 pub use conformance::Conformance;
-pub use driver::{Report, RuleReport, ThresholdReport};
 pub use error::{Departure, Error, Limit, LineError, Offence};
 pub use implementation::{Envelope, Implementation, Message, Outbox, Setup};
 pub use log::{LogMonitor, LogReport};
+pub use report::{Report, RuleReport, ThresholdReport};

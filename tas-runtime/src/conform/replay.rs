@@ -147,7 +147,11 @@ impl Replay<'_> {
         let sends: String = sends.map(|text| format!(" and sends {text}")).collect();
         let role = bench.role();
         let (rule, state) = (role.program.rules[step.rule].name, role.show(&step.after.state));
-        Err(self.strays(who, &format!("does not take `{rule}`, which leads to ({state}){sends}")))
+        Err(self.strays(
+            who,
+            Some(rule),
+            format!("does not take `{rule}`, which leads to ({state}){sends}"),
+        ))
     }
 
     /// Checks that the code too does nothing more, once all has arrived.
@@ -165,7 +169,7 @@ impl Replay<'_> {
                         Ok(monitor.sent.len() == end.sent.len() && matches(&place))
                     };
                 if self.system.processes[who].is_tested() && !self.system.watch(who, is_same)? {
-                    return Err(self.strays(who, "goes on where the run rests"));
+                    return Err(self.strays(who, None, "goes on where the run rests".to_owned()));
                 }
             }
         }
@@ -173,11 +177,10 @@ impl Replay<'_> {
     }
 
     /// The error for a process that does not follow the run, with all that it has sent.
-    fn strays(&self, who: usize, deed: &str) -> Halt {
-        let (name, sent) = (self.system.name(who), &self.system.processes[who].monitor.sent);
-        let texts = sent.iter().map(|sent| sent.text(&self.system.bench.book.definition));
-        let sent = texts.pad_using(1, |_| "nothing".to_owned()).join(", ");
-        Error::NotReproduced(format!("{name} {deed}; it has sent {sent}")).into()
+    fn strays(&self, who: usize, rule: Option<&'static str>, deed: String) -> Halt {
+        let (process, sent) = (self.system.name(who), &self.system.processes[who].monitor.sent);
+        let sent = sent.iter().map(|sent| sent.text(&self.system.bench.book.definition)).collect();
+        Error::NotReproduced { process, rule, deed, sent }.into()
     }
 }
 

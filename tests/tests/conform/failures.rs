@@ -126,6 +126,7 @@ fn a_rule_that_is_never_reached_fails_the_test() {
     let test = || Greeting::conformance::<Guest, Shy<()>>().size([(Greeting::n, 2)]).effort(0.01);
     let Err(Error::Unreached { rules, report }) = test().check() else { panic!("it passes") };
     assert_eq!(rules, ["cheer"]);
+    let report = report.to_string();
     assert!(report.contains("received(true) > (n + 200) / 2: never near"), "{report}");
     assert!(report.contains("rule leave: enabled, but never taken"), "{report}");
     test().allow_unreached("cheer").assert();

@@ -75,10 +75,10 @@ fn a_counterexample_shows_in_code_that_has_the_bug() -> Result<(), Error> {
     let results: Vec<_> = replay()?.iter().map(|teller| teller.result).collect();
     assert!(results.contains(&Some(true)) && results.contains(&Some(false)));
 
-    let Err(Error::NotReproduced(why)) = with("fixed", replay) else {
+    let Err(why @ Error::NotReproduced { rule: Some("count"), .. }) = with("fixed", replay) else {
         panic!("the fixed code follows the run")
     };
-    assert!(why.contains("does not take `count`"), "{why}");
+    assert!(why.to_string().contains("does not take `count`"), "{why}");
     Ok(())
 }
 

@@ -7,13 +7,14 @@ use fastrand::Rng;
 use itertools::Itertools;
 
 use super::adversary::{Adversary, draw_plan};
-use super::coverage::{Coverage, Report};
+use super::coverage::Coverage;
 use super::leads::{Lead, Leads, Sighting};
 use super::plan::{Bench, Plan};
 use super::shrink::{Failed, rerun, shrink};
 use super::system::System;
 use crate::conform::code::Halt;
 use crate::conform::error::{Departure, Error, Limit};
+use crate::conform::report::Report;
 use crate::conform::rules::Size;
 use crate::conform::tuning::{
     DEBTS, FEW_EVENTS, LATE_RUNS, MORE_FOR_DELAYS, WORK, WORK_FOR_SHORTER,

@@ -17,6 +17,5 @@ mod shrink;
 mod system;
 
 pub(super) use campaign::{Campaign, Settings};
-pub use coverage::{Report, RuleReport, ThresholdReport};
 pub(super) use plan::{Bench, Event, Packet, Plan, Seat};
 pub(super) use system::{Kind, System};
