@@ -33,6 +33,8 @@ impl Tuning {
 tuning! {
     /// Whether every guard is exact from the start, which is the method of the paper.
     eager: bool = false, false;
+    /// Whether the tunings of protocols and of thresholds take their tiny values.
+    is_tiny: bool = false, true;
 
     /// How many successors the search for a shortest run may generate before the solver takes
     /// over. It is a few milliseconds' worth. Canonical.

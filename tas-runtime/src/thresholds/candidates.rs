@@ -68,7 +68,7 @@ impl<'a> Candidates<'a> {
 
     /// Takes out every candidate for which `trace`, with the same numbers, breaks the property at
     /// this position among the claims.
-    pub fn rule_out(&mut self, claim: usize, trace: &Trace) {
+    pub fn rule_out(&mut self, claim: usize, trace: &Trace, budget: &Budget) {
         let template = self.template;
         let given =
             template.automaton.parameters().filter(|name| !template.holes.contains_key(name));
@@ -82,7 +82,8 @@ impl<'a> Candidates<'a> {
         let automata = [&template.automaton, trace.automaton()];
         let goals: [Formula; 2] =
             automata.map(|automaton| !automaton.claims()[claim].formula.clone());
-        let is_run = run::constraints(automata[0], goals.each_ref(), trace, &reading, arithmetic);
+        let is_run =
+            run::constraints(automata[0], goals.each_ref(), trace, &reading, arithmetic, budget);
         self.unknowns.exclude(is_run);
     }
 

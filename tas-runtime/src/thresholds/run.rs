@@ -13,7 +13,8 @@
 use itertools::Itertools;
 
 use super::arithmetic::Arithmetic;
-use super::tuning::FUEL;
+use super::tuning::Tuning;
+use crate::limits::Budget;
 use crate::logic::{Prop, Sum};
 use crate::model::{
     Automaton, Comparison, Formula, GlobalKind, GlobalRule, Parameter, Resting, Rule, Term, Update,
@@ -87,6 +88,7 @@ pub(super) fn constraints(
     trace: &Trace,
     reading: &dyn Reading,
     arithmetic: &mut Arithmetic,
+    budget: &Budget,
 ) -> Prop {
     let first = trace.first();
     let locations = automaton.locations().map(|location| match automaton.is_initial(location) {
@@ -95,9 +97,8 @@ pub(super) fn constraints(
     });
     let locations = locations.collect();
     let shared = first.shared.iter().map(|&value| reading.number(value, arithmetic)).collect();
-    let end = Frame { locations, shared };
-    let mut run =
-        Run { reading, arithmetic, stretches: Vec::new(), repeats: None, end, fuel: FUEL };
+    let (end, fuel) = (Frame { locations, shared }, Tuning::of(budget).fuel);
+    let mut run = Run { reading, arithmetic, stretches: Vec::new(), repeats: None, end, fuel };
     let start = Formula::all(automaton.assumptions().iter().chain(automaton.init()).cloned());
     let mut required = vec![run.at_end(&start)];
     run.stay();

@@ -8,7 +8,7 @@
 use itertools::{Itertools, chain};
 
 use super::parameters::Parameters;
-use super::tuning::{COEFFICIENT, MOST_EXAMPLES};
+use super::tuning::{COEFFICIENT, Tuning};
 use crate::limits::Budget;
 use crate::logic::{Constraints, Prop, Sum};
 use crate::model::{Expression, Formula, Linear, Parameter, Term};
@@ -197,7 +197,7 @@ impl Fitting<'_> {
         let order = chain!([weight], (0..=count).rev().map(column), each.cloned()).collect_vec();
         let mut solver = Solver::with(self.budget, &constraints);
         let (mut known, mut objectives) = (0, 1);
-        for _ in 0..MOST_EXAMPLES {
+        for _ in 0..Tuning::of(self.budget).most_examples {
             for point in &self.examples[known..] {
                 let part = |part: &Vec<Inequality>| {
                     Prop::join(part.iter().map(|side| side.at(point)), !conjunction)

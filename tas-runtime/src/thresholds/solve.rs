@@ -107,7 +107,7 @@ pub(crate) fn search(
         match judgement {
             Ok(Judgement::RefutedAt(parameters)) => candidates.rule_out_point(parameters),
             Ok(Judgement::Right) => found.push(values),
-            Ok(Judgement::Refuted(trace)) => candidates.rule_out(order[0], &trace),
+            Ok(Judgement::Refuted(trace)) => candidates.rule_out(order[0], &trace, budget),
             Ok(Judgement::Rejected) => {}
             Err(Stop::Error(error @ (Error::Vacuous(_) | Error::Model(_)))) => {
                 first_error.get_or_insert(error);

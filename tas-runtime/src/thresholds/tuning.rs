@@ -1,14 +1,26 @@
 //! The numbers with which the searches for thresholds and conditions share out their effort.
 //!
-//! None of them can make an answer wrong. Past each, less is learnt, or a formula stays longer.
+//! None of them can make an answer wrong. Past each, less is learnt, or a formula stays longer. The
+//! comparisons with brute force also run with [`Tuning::TINY`], which reaches those fallbacks.
 
-/// The most comparisons that are translated for one run. Nested temporal operators multiply them.
-pub(super) const FUEL: usize = 200_000;
-/// With rounds, each further run may cover only a few more points, and the search never ends.
-pub(super) const MOST_RUNS: usize = 40;
-/// The most regions that one run is projected to. Later runs cover what it leaves.
-pub(super) const MOST_REGIONS_OF_A_RUN: usize = 50;
-/// The most examples that one shape is fitted to. One that needs more is unlikely to fit at all.
-pub(super) const MOST_EXAMPLES: usize = 64;
+use crate::limits::Budget;
+
 /// A fitted coefficient may be this large, or as large as one in the regions. Larger ones read badly.
 pub(super) const COEFFICIENT: i64 = 8;
+
+crate::tuning::tuning! {
+    /// The most comparisons that are translated for one run. Nested temporal operators multiply them.
+    fuel: usize = 200_000, 24;
+    /// With rounds, each further run may cover only a few more points, and the search never ends.
+    most_runs: usize = 40, 4;
+    /// The most regions that one run is projected to. Later runs cover what it leaves.
+    most_regions_of_a_run: usize = 50, 1;
+    /// The most examples that one shape is fitted to. One that needs more is unlikely to fit at all.
+    most_examples: usize = 64, 2;
+}
+
+impl Tuning {
+    pub fn of(budget: &Budget) -> &'static Self {
+        if budget.tuning.is_tiny { &Self::TINY } else { &Self::USUAL }
+    }
+}

@@ -12,7 +12,7 @@ use super::parameters::Parameters;
 use super::readable::readable;
 use super::run::{self, Frame, Reading};
 use super::shorten::{Clauses, shorten};
-use super::tuning::{MOST_REGIONS_OF_A_RUN, MOST_RUNS};
+use super::tuning::Tuning;
 use crate::engine::{Outcome, Prepared, Want};
 use crate::limits::Budget;
 use crate::logic::{Constraints, Prop, Region, Sum, Var};
@@ -71,13 +71,14 @@ impl Covered {
         find: impl Fn(Formula) -> Result<Outcome, Stop>,
         budget: &Budget,
     ) -> Result<(), Stop> {
-        for _ in 0..MOST_RUNS {
+        let most_runs = Tuning::of(budget).most_runs;
+        for _ in 0..most_runs {
             let covered = self.union.formula();
             automaton.validate(&covered).map_err(|_| Unknown::too_large())?;
             let Outcome::Run(trace) = find(covered)? else { return Ok(()) };
             self.project(automaton, goal, &trace, budget)?;
         }
-        let why = format!("the {MOST_RUNS} runs that were found do not cover all cases");
+        let why = format!("the {most_runs} runs that were found do not cover all cases");
         Err(Unknown::Unsupported(why).into())
     }
 
@@ -90,7 +91,8 @@ impl Covered {
     ) -> Result<(), Unknown> {
         let mut arithmetic = Arithmetic::default();
         let parameters = automaton.parameters().map(|_| arithmetic.natural()).collect_vec();
-        let is_run = run::constraints(automaton, [goal, goal], trace, &FreeRun, &mut arithmetic);
+        let is_run =
+            run::constraints(automaton, [goal, goal], trace, &FreeRun, &mut arithmetic, budget);
         let mut constraints = arithmetic.constraints;
         constraints.require(is_run);
         let values = parameters.iter().zip(&trace.first().parameters);
@@ -107,7 +109,8 @@ impl Covered {
         let parameters = &parameters[..self.environment.parameters().len()];
         let (mut outside, mut excluded) = (constraints.clone(), 0);
         outside.list.clear();
-        for extra in std::iter::once(traced).pad_using(MOST_REGIONS_OF_A_RUN, |_| Prop::TRUE) {
+        let regions = Tuning::of(budget).most_regions_of_a_run;
+        for extra in std::iter::once(traced).pad_using(regions, |_| Prop::TRUE) {
             for region in &self.regions[excluded..] {
                 solver.assert(&!region.contains(parameters, &mut outside));
             }

@@ -1,6 +1,6 @@
 //! `threshold` and `when` in protocols.
 
-use tas_runtime::{Error, Finite, tas};
+use tas_runtime::{Error, Finite, Options, Verdict, tas};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Finite)]
 struct Ready;
@@ -90,6 +90,23 @@ tas! {
         property validity: all(|p: Waiter| p.input) => eventually(all(|p: Waiter| p.output == Some(true)));
     }
 
+    /// With the tiny tuning, each guard keeps only one of its bounds, which may need no vote.
+    protocol Stuck in Any {
+        messages Vote;
+        role Sleeper {
+            processes n;
+            state input: bool;
+            state done: bool = false;
+
+            rule vote { broadcast(Vote(input)); }
+            rule finish if received(Vote(true)) >= t && received(Vote(true)) >= n - t { done = true; }
+            rule also if received(Vote(true)) > t && received(Vote(true)) >= n - 1 { done = true; }
+        }
+        property never: all(|p: Sleeper| !p.input) => always(all(|p: Sleeper| !p.done));
+        #[should_panic = "vacuous"]
+        property idle: all(|p: Sleeper| !p.input) => always(any(|p: Sleeper| p.done) => n > t);
+    }
+
     environment Quorum(n, q) { assume n >= q && q >= 1; }
 
     protocol Again in Quorum {
@@ -150,5 +167,14 @@ fn thresholds_are_found_where_the_automaton_is_not_exact() -> Result<(), Error> 
 fn with_rounds_the_condition_is_proved_for_any_number_of_them() -> Result<(), Error> {
     let condition = Again::agreement().when()?.to_string();
     assert!(condition.starts_with("2 * q > n // this condition is sufficient"), "{condition}");
+    Ok(())
+}
+
+#[test]
+fn a_run_through_a_weakened_guard_is_not_trusted() -> Result<(), Error> {
+    let tiny = Options { tiny_tuning: true, ..Options::default() };
+    let condition = Stuck::never().options(tiny).when()?;
+    let is_proved = matches!(Stuck::idle().options(tiny).check(), Ok(Verdict::Holds(_)));
+    assert_eq!((condition.is_exact(), is_proved), (false, false), "{condition}");
     Ok(())
 }

@@ -15,6 +15,11 @@ fn options() -> Options {
     options
 }
 
+/// The options for a search. One in three has the tiny tuning, which may leave more undecided.
+fn some_options(dice: &mut Dice) -> Options {
+    Options { tiny_tuning: dice.chance(33), ..options() }
+}
+
 /// An automaton with the property `p`, and that property.
 fn claimed(dice: &mut Dice, size: Size) -> (Automaton, Formula) {
     let globals = dice.pick(&[Globals::None, Globals::None, Globals::Layered]);
@@ -81,7 +86,8 @@ fn solve_agrees_with_trying_every_candidate() {
         let text = attempts.find_or_last(differs).unwrap();
         let bounds = "-1 <= a; a <= 1; -1 <= b; b <= 1; 1 <= z; z <= 2; n >";
         let template = text.replace("UNKNOWNS", "unknowns a, b, z;").replacen("n >", bounds, 1);
-        let found = format::parse_template("t.sta", &template).unwrap().template.solve(&options());
+        let options = some_options(dice);
+        let found = format::parse_template("t.sta", &template).unwrap().template.solve(&options);
         let found = match found {
             // That is the answer if every candidate is vacuous.
             Err(Error::Vacuous(_)) if holds(&text, [0, 0, 1]) != Some(true) => return Ok(()),
@@ -100,7 +106,7 @@ fn solve_agrees_with_trying_every_candidate() {
             }
         }
         mixed.set(mixed.get() + usize::from((1..18).contains(&expected.len())));
-        undecided.set(undecided.get() + usize::from(!is_decided));
+        undecided.set(undecided.get() + usize::from(!is_decided && !options.tiny_tuning));
         match found == expected || !is_decided {
             true => Ok(()),
             false => Err(format!("found {found:?}, expected {expected:?}\n{template}")),
@@ -115,7 +121,8 @@ fn when_agrees_with_brute_force_on_a_grid() {
     let (mixed, inexact) = (Cell::new(0), Cell::new(0));
     cases(60, |dice| {
         let (automaton, property) = claimed(dice, Size::Unbounded);
-        let condition = match automaton.property("p").unwrap().options(options()).when() {
+        let search = some_options(dice);
+        let condition = match automaton.property("p").unwrap().options(search).when() {
             Err(Error::Vacuous(_)) => return Ok(()),
             other => other.map_err(|error| error.to_string())?,
         };
@@ -155,7 +162,7 @@ fn when_agrees_with_brute_force_on_a_grid() {
             }
         }
         mixed.set(mixed.get() + usize::from(!is_constant));
-        inexact.set(inexact.get() + usize::from(!condition.is_exact()));
+        inexact.set(inexact.get() + usize::from(!condition.is_exact() && !search.tiny_tuning));
         Ok(())
     });
     let (mixed, inexact) = (mixed.get(), inexact.get());

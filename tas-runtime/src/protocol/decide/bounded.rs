@@ -79,7 +79,7 @@ pub(super) fn search(
             return Ok(Searched::NoRun);
         };
         // Forgetting a message gains a process nothing if no rule wants fewer and it need not rest.
-        let is_real = !(request.fair || graph.has_upper_bounds());
+        let is_real = !(request.fair || graph.has_upper_bounds() || graph.is_weakened);
         if is_real || replay(graph, &lowered, &trace, &shown)?.is_some() {
             return Ok(Searched::Run(None));
         }

@@ -10,7 +10,7 @@ use crate::protocol::induction::Induction;
 use crate::protocol::language::Definition;
 use crate::protocol::lower::Graph;
 use crate::protocol::run::Trace;
-use crate::protocol::tuning::{MOST_ROUNDS, ROUNDS_BEFORE_INDUCTIONS};
+use crate::protocol::tuning::Tuning;
 use crate::verdict::{Detail, Error, Stop, Unknown};
 
 pub(super) enum Found {
@@ -75,7 +75,7 @@ impl<'a> Checker<'a> {
 
     /// Whether some run meets `formula`, as is expected.
     pub fn reaches(&mut self, case: &str, formula: &Formula) -> Result<bool, Stop> {
-        let goals = goals(case, formula, true, self.any.is_some())?;
+        let goals = goals(case, formula, true, self.any.is_some(), self.real.budget)?;
         Ok(matches!(self.find(&goals, None)?, Found::Run(_)))
     }
 
@@ -89,14 +89,15 @@ impl<'a> Checker<'a> {
             goals.iter().try_for_each(|goal| check_shape(graph, goal))?;
         }
         let mut open = Open { goals: goals.iter().collect(), invariant: Vec::new(), breach: None };
+        let Tuning { most_rounds, rounds_before_inductions, .. } = *Tuning::of(self.real.budget);
         let expects_proof = claim.is_some() && !self.expects_run;
-        let first = if expects_proof { 0 } else { ROUNDS_BEFORE_INDUCTIONS };
-        let efforts = [(first, Effort::First), (ROUNDS_BEFORE_INDUCTIONS, Effort::Rest)];
-        for searched in 0..=MOST_ROUNDS {
+        let first = if expects_proof { 0 } else { rounds_before_inductions };
+        let efforts = [(first, Effort::First), (rounds_before_inductions, Effort::Rest)];
+        for searched in 0..=most_rounds {
             let mut due = efforts.iter().filter(|(after, _)| *after == searched);
             let step =
                 due.try_for_each(|&(_, effort)| self.induct(&mut open, effort)).and_then(|()| {
-                    let goals = if searched < MOST_ROUNDS { open.goals.as_slice() } else { &[] };
+                    let goals = if searched < most_rounds { open.goals.as_slice() } else { &[] };
                     self.search(goals, searched + 1, claim)
                 });
             let stopped = match step {
@@ -116,7 +117,7 @@ impl<'a> Checker<'a> {
             };
             return Err(open.give_up(searched, Some(stopped.to_string())));
         }
-        Err(open.give_up(MOST_ROUNDS, None))
+        Err(open.give_up(most_rounds, None))
     }
 
     /// Takes the goals that an induction rules out off the open ones.

@@ -36,9 +36,11 @@ pub(super) fn cases(claim: &ClaimDefinition) -> Result<Vec<(String, Formula)>, S
 pub(super) fn refutations(
     definition: &Definition,
     cases: &[(String, Formula)],
+    budget: &Budget,
 ) -> Result<Vec<Goal>, ProtocolError> {
-    let each =
-        cases.iter().map(|(case, formula)| goals(case, formula, false, definition.has_rounds));
+    let each = cases
+        .iter()
+        .map(|(case, formula)| goals(case, formula, false, definition.has_rounds, budget));
     each.flatten_ok().collect()
 }
 
@@ -50,7 +52,7 @@ fn checker<'a>(
     let mut checker = Checker::new(definition, budget)?;
     for lemma in definition.claims.iter().filter(|other| other.is_lemma && other.name != claim.name)
     {
-        let goals = refutations(definition, &cases(lemma)?)?;
+        let goals = refutations(definition, &cases(lemma)?, budget)?;
         checker.lemmas.extend(goals.into_iter().map(|goal| (lemma.name, goal)));
     }
     Ok(checker)
@@ -72,7 +74,7 @@ pub(crate) fn property(
 ) -> Result<Verdict<Proof, Trace>, Stop> {
     let claim = &definition.claims[claim];
     let (cases, mut checker) = (cases(claim)?, checker(definition, claim, budget)?);
-    let refutations = refutations(definition, &cases)?;
+    let refutations = refutations(definition, &cases, budget)?;
     checker.observe(&refutations);
     match checker.find(&refutations, Some(claim.text))? {
         Found::Run(run) => shown(run).map(Verdict::Violated),
@@ -125,8 +127,9 @@ pub(crate) fn witness(
     let (mut checker, mut first) = (checker(definition, claim, budget)?, None);
     checker.expects_run = true;
     let cases = cases(claim)?;
-    let each =
-        cases.iter().map(|(case, formula)| goals(case, formula, true, definition.has_rounds));
+    let each = cases
+        .iter()
+        .map(|(case, formula)| goals(case, formula, true, definition.has_rounds, budget));
     let each: Vec<_> = each.try_collect()?;
     checker.observe(each.iter().flatten());
     for ((case, _), goals) in cases.iter().zip(&each) {

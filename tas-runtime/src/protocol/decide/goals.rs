@@ -2,10 +2,11 @@
 
 use itertools::Itertools;
 
+use crate::limits::Budget;
 use crate::protocol::error::{ProtocolError, Unsortable};
 use crate::protocol::language::{Agreement, Atom, Temporal};
 use crate::protocol::lower::Wanted;
-use crate::protocol::tuning::MOST_GOALS;
+use crate::protocol::tuning::Tuning;
 
 pub(super) type Formula = Temporal<Atom>;
 
@@ -25,6 +26,7 @@ pub(super) fn goals(
     formula: &Formula,
     truth: bool,
     has_rounds: bool,
+    budget: &Budget,
 ) -> Result<Vec<Goal>, ProtocolError> {
     let goal = |conjuncts: Vec<Formula>| {
         let (mut later, start): (Vec<_>, Vec<_>) =
@@ -43,16 +45,17 @@ pub(super) fn goals(
         let wanted = Wanted { start: Temporal::All(start), body };
         Ok(Goal { case: case.to_owned(), wanted, in_some_round })
     };
-    cases(formula, truth).into_iter().map(goal).collect()
+    cases(formula, truth, Tuning::of(budget).most_goals).into_iter().map(goal).collect()
 }
 
-/// The disjunction of conjunctions that says that `formula` has the value `truth`.
-fn cases(formula: &Formula, truth: bool) -> Vec<Vec<Formula>> {
+/// The disjunction of conjunctions that says that `formula` has the value `truth`. A conjunction
+/// stays whole if it has more than `most` cases.
+fn cases(formula: &Formula, truth: bool, most: usize) -> Vec<Vec<Formula>> {
     let not = |formula: &Formula| Temporal::Not(formula.clone().into());
     let whole = || vec![vec![if truth { formula.clone() } else { not(formula) }]];
     let (parts, is_conjunction) = match formula {
         _ if !formula.is_temporal() => return whole(),
-        Temporal::Not(part) => return cases(part, !truth),
+        Temporal::Not(part) => return cases(part, !truth, most),
         Temporal::Always(part) if !truth => {
             return vec![vec![Temporal::Eventually(not(part).into())]];
         }
@@ -60,17 +63,17 @@ fn cases(formula: &Formula, truth: bool) -> Vec<Vec<Formula>> {
             return vec![vec![Temporal::Always(not(part).into())]];
         }
         Temporal::All(parts) | Temporal::Any(parts) => (
-            parts.iter().map(|part| cases(part, truth)).collect_vec(),
+            parts.iter().map(|part| cases(part, truth, most)).collect_vec(),
             matches!(formula, Temporal::All(_)) == truth,
         ),
         Temporal::Implies(premise, _, conclusion) => {
-            (vec![cases(premise, !truth), cases(conclusion, truth)], !truth)
+            (vec![cases(premise, !truth, most), cases(conclusion, truth, most)], !truth)
         }
         _ => return whole(),
     };
     match is_conjunction {
         false => parts.concat(),
-        true if parts.iter().map(Vec::len).fold(1, usize::saturating_mul) > MOST_GOALS => whole(),
+        true if parts.iter().map(Vec::len).fold(1, usize::saturating_mul) > most => whole(),
         true => parts.into_iter().multi_cartesian_product().map(|each| each.concat()).collect(),
     }
 }

@@ -95,7 +95,7 @@ pub(crate) fn solve(define: Define, budget: &Budget) -> Result<Solutions, Stop> 
 
 /// Whether each run of the graph is one of the protocol, if the graph remembers.
 fn is_exact(graph: &Graph<'_>) -> bool {
-    !graph.definition.has_rounds && graph.vocabulary.counts_are_independent()
+    !graph.definition.has_rounds && !graph.is_weakened && graph.vocabulary.counts_are_independent()
 }
 
 /// The condition on the parameters under which the claim at this position holds.
@@ -107,7 +107,7 @@ pub(crate) fn when(define: Define, claim: usize, budget: &Budget) -> Result<Cond
 }
 
 fn inexact() -> Unknown {
-    let what = "rounds, `all_arrived`, overlapping patterns or a comparison of two counts";
+    let what = "rounds, `all_arrived`, overlapping patterns, a comparison of two counts or a very large guard";
     Unknown::Unsupported(format!("showing that for a protocol with {what}"))
 }
 
@@ -121,7 +121,12 @@ fn when_shown(
     let (mut graph, mut conditions) = (Graph::new(protocol, true, budget)?, Vec::new());
     for (case, formula) in cases(&protocol.claims[claim])? {
         let mut covered = Covered::new(&environment);
-        cover(&mut graph, &goals(&case, &formula, true, protocol.has_rounds)?, 1, &mut covered)?;
+        cover(
+            &mut graph,
+            &goals(&case, &formula, true, protocol.has_rounds, budget)?,
+            1,
+            &mut covered,
+        )?;
         conditions.push(covered.short_formula(true, budget));
     }
     let sure = if protocol.has_rounds { Sure::Neither } else { Sure::Necessary };
@@ -135,7 +140,7 @@ fn when_proved(define: Define, claim: usize, whole_budget: &Budget) -> Result<Co
     let (definition, budget) = (Arc::new(define()?), &whole_budget.most());
     let environment = environment(&definition)?;
     let cases = cases(&definition.claims[claim])?;
-    let goals = refutations(&definition, &cases)?;
+    let goals = refutations(&definition, &cases, budget)?;
     let (mut graph, mut covered) =
         (Graph::new(&definition, true, budget)?, Covered::new(&environment));
     let mut rounds = 1;

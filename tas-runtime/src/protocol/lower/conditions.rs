@@ -12,7 +12,7 @@ use super::vocabulary::{Cube, Literal, Test};
 use crate::local::{Class, RoundId};
 use crate::logic::{Prop, Sum};
 use crate::protocol::language::Set;
-use crate::protocol::tuning::MOST_CASES;
+use crate::protocol::tuning::Tuning;
 
 /// The class of `round`, if it is an earlier round of which only that is known.
 fn earlier_class(round: RoundId) -> Option<Class> {
@@ -178,7 +178,7 @@ impl Graph<'_> {
             }
             if split.open.is_empty() { settled.push(split.settled) } else { open.push(split) }
         }
-        let mut effort = MOST_CASES;
+        let mut effort = Tuning::of(self.budget).most_cases;
         Prop::all(settled.into_iter().unique()) & self.cases(stage, &open, &[], &mut effort)
     }
 
@@ -191,6 +191,7 @@ impl Graph<'_> {
         effort: &mut usize,
     ) -> Prop {
         if *effort == 0 {
+            self.is_weakened = true;
             return Prop::TRUE;
         }
         let Some((clause, others)) = clauses.split_first() else {

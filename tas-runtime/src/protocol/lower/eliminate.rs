@@ -10,7 +10,7 @@ use super::graph::{Graph, Source};
 use super::vocabulary::Vocabulary;
 use crate::logic::{Prop, Sum, Var};
 use crate::protocol::language::Set;
-use crate::protocol::tuning::{MOST_CONSTRAINTS, MOST_RELATED};
+use crate::protocol::tuning::Tuning;
 
 /// One number of received messages in the condition.
 pub(super) struct Heard {
@@ -29,16 +29,17 @@ pub(super) fn eliminate(sums: &[Sum], heard: &[Heard], graph: &mut Graph<'_>) ->
         sums.iter().map(|sum| with_unit_bound(sum, &mut graph.vocabulary)).collect_vec();
     // Whether the condition wants a count to be large, or with the sign -1 to be small.
     let wants = |sign, one: &Heard| sums.iter().any(|sum| sum.coefficient(one.count) * sign > 0);
+    let most = Tuning::of(graph.budget).most_related;
     for one in heard {
         let is_peer = |other: &&Heard| other.count != one.count && other.source.0 == one.source.0;
         let peers = |sign| heard.iter().filter(is_peer).filter(move |other| wants(sign, other));
         if wants(1, one) {
-            let capped = subsets(peers(-1).filter(|other| !other.must.is_disjoint(&one.may)));
+            let capped = subsets(most, peers(-1).filter(|other| !other.must.is_disjoint(&one.may)));
             constraints.extend(capped.iter().map(|parts| upper_bound(one, parts, graph)));
         }
         if wants(-1, one) {
             let inside = |other: &&Heard| other.may == other.must && other.may.is_subset(&one.must);
-            let raised = subsets(peers(1).filter(inside));
+            let raised = subsets(most, peers(1).filter(inside));
             constraints.extend(raised.iter().filter_map(|parts| lower_bound(one, parts, graph)));
         }
     }
@@ -46,14 +47,14 @@ pub(super) fn eliminate(sums: &[Sum], heard: &[Heard], graph: &mut Graph<'_>) ->
     while let Some(cheapest) =
         counts.iter().position_min_by_key(|&&count| pairs(count, &constraints))
     {
-        constraints = project(counts.remove(cheapest), constraints);
+        constraints = project(counts.remove(cheapest), constraints, graph);
     }
     tightest(constraints)
 }
 
-fn subsets<T: Copy>(all: impl Iterator<Item = T>) -> Vec<Vec<T>> {
+fn subsets<T: Copy>(most: usize, all: impl Iterator<Item = T>) -> Vec<Vec<T>> {
     match all.collect_vec() {
-        few if few.len() <= MOST_RELATED => few.into_iter().powerset().collect(),
+        few if few.len() <= most => few.into_iter().powerset().collect(),
         many => many.iter().map(|&one| vec![one]).chain([Vec::new(), many.clone()]).collect(),
     }
 }
@@ -102,7 +103,7 @@ fn pairs(count: Var, constraints: &[Sum]) -> usize {
 }
 
 /// One step of Fourier-Motzkin elimination.
-fn project(count: Var, constraints: Vec<Sum>) -> Vec<Sum> {
+fn project(count: Var, constraints: Vec<Sum>, graph: &mut Graph<'_>) -> Vec<Sum> {
     let (mut kept, bounds): (Vec<_>, Vec<_>) =
         constraints.into_iter().partition(|sum| sum.coefficient(count) == 0);
     let (lower, upper): (Vec<_>, Vec<_>) =
@@ -115,7 +116,9 @@ fn project(count: Var, constraints: Vec<Sum>) -> Vec<Sum> {
     let gaps = pairs.map(|(low, high)| {
         low.times(-high.coefficient(count)) + high.times(low.coefficient(count))
     });
-    kept.extend(gaps.take(MOST_CONSTRAINTS));
+    let whole = kept.len() + lower.len() * upper.len();
+    kept.extend(gaps.take(Tuning::of(graph.budget).most_constraints));
+    graph.is_weakened |= kept.len() < whole;
     tightest(kept)
 }
 

@@ -127,6 +127,9 @@ pub(crate) struct Graph<'a> {
     pub explorer: Explorer,
     /// Whether locations remember how many messages the process has at least.
     pub remembers: bool,
+    /// Whether a guard or a condition for resting was too large, and lost some of its constraints.
+    /// Then a run of the graph shows nothing until it is replayed.
+    pub is_weakened: bool,
     /// If roles may be split into strands, all that will be asked about a run after its start.
     pub observed: Option<Vec<Temporal<Atom>>>,
     /// The strands of the roles that are split.

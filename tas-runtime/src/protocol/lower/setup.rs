@@ -50,6 +50,7 @@ impl<'a> Graph<'a> {
             vocabulary,
             explorer,
             remembers,
+            is_weakened: false,
             observed: None,
             strands: Default::default(),
             assumptions,

@@ -10,7 +10,7 @@ use super::interpreter::Refused;
 use super::schedule::{Action, Group, Schedule};
 use crate::model::Location;
 use crate::protocol::lower::{Graph, Lowered};
-use crate::protocol::tuning::{MOST_REPEATS, MOST_SINGLE};
+use crate::protocol::tuning::Tuning;
 use crate::trace::{Ending, Step, Trace};
 
 /// Who takes which edge of the graph.
@@ -88,7 +88,7 @@ impl Planner<'_> {
         };
         self.take(&trace.steps()[..first])?;
         let mut seen = Vec::new();
-        for _ in 0..MOST_REPEATS {
+        for _ in 0..Tuning::of(self.graph.budget).most_repeats {
             if let Some((_, moves)) = seen.iter().find(|(queues, _)| *queues == self.queues) {
                 return Ok(*moves);
             }
@@ -125,7 +125,8 @@ impl Planner<'_> {
 
     /// Cuts the first groups into ones whose members always move together.
     fn finish(self, origins: &[Group], repeats_from: usize, trace: &Trace) -> Plan {
-        let is_small = origins.iter().map(Group::size).fold(0, u64::saturating_add) <= MOST_SINGLE;
+        let processes = origins.iter().map(Group::size).fold(0, u64::saturating_add);
+        let is_small = processes <= Tuning::of(self.graph.budget).most_single;
         let (mut groups, mut spans) = (Vec::new(), Vec::new());
         for (index, origin) in origins.iter().enumerate() {
             let moved =

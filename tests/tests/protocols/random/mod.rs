@@ -89,10 +89,15 @@ impl<'a> BruteForce<'a> {
     }
 
     /// Compares the verdict on one claim, and says how it came out.
-    fn compare(&mut self, model: &Model, index: usize) -> Result<Vec<&'static str>, String> {
+    fn compare(
+        &mut self,
+        model: &Model,
+        index: usize,
+        is_tiny: bool,
+    ) -> Result<Vec<&'static str>, String> {
         let claim = &model.claims[index];
         let mut sizes = self.sizes();
-        let (mut traits, is_vacuous) = match subject::check(model, index) {
+        let (mut traits, is_vacuous) = match subject::check(model, index, is_tiny) {
             Ok(Verdict::Holds(proof)) => {
                 let has_focus = proof.to_string().contains("once ");
                 let kinds = [
@@ -159,6 +164,7 @@ impl<'a> BruteForce<'a> {
 
 /// Compares `cases` models, each with its own claims and `aimed` more. It asserts what percentage of
 /// them comes out in each way, so that neither the generator nor the checker goes dull unnoticed.
+/// A quarter of the claims are checked with the tiny tuning, which may leave more of them unknown.
 fn compare(
     cases: u32,
     aimed: usize,
@@ -170,7 +176,7 @@ fn compare(
     config.cases = if is_set("PROPTEST_CASES") { config.cases } else { cases };
     config.rng_seed = if is_set("PROPTEST_RNG_SEED") { config.rng_seed } else { RngSeed::Fixed(1) };
 
-    let tally = RefCell::new(BTreeMap::<&str, usize>::new());
+    let tallies = RefCell::new([BTreeMap::<&str, usize>::new(), BTreeMap::new()]);
     let result = TestRunner::new(config).run(&vec(any::<u8>(), 400), |bytes| {
         let dice = &mut Dice(bytes.into_iter());
         let plain = generate(dice);
@@ -179,20 +185,24 @@ fn compare(
             (0..aimed).filter_map(|_| brute_force.aim(dice)).chain(plain.claims.clone()).collect();
         let model = Model { claims, ..plain.clone() };
         for claim in 0..model.claims.len() {
-            let traits = brute_force.compare(&model, claim);
-            let traits = traits
-                .map_err(|why| TestCaseError::fail(format!("claim {claim}: {why}\n{model}")))?;
+            let is_tiny = dice.percent(25);
+            let traits = brute_force.compare(&model, claim, is_tiny);
+            let traits = traits.map_err(|why| {
+                TestCaseError::fail(format!("claim {claim}, tiny {is_tiny}: {why}\n{model}"))
+            })?;
             for name in traits.into_iter().chain(["all"]) {
-                *tally.borrow_mut().entry(name).or_default() += 1;
+                *tallies.borrow_mut()[usize::from(is_tiny)].entry(name).or_default() += 1;
             }
         }
         Ok(())
     });
-    let tally = tally.into_inner();
-    println!("{tally:?}");
+    let [tally, tiny] = tallies.into_inner();
+    println!("{tally:?}\ntiny: {tiny:?}");
     if let Err(TestError::Fail(why, _) | TestError::Abort(why)) = result {
         panic!("{why}");
     }
+    let decided: usize = ["holds", "violated"].iter().filter_map(|name| tiny.get(name)).sum();
+    assert!(3 * decided >= tiny["all"], "tiny values decide too little: {tiny:?}");
     for (name, range) in shares {
         let percent = (100 * tally.get(name).unwrap_or(&0)).div_ceil(tally["all"]);
         assert!(range.contains(&percent), "{percent} % are `{name}`: {tally:?}");

@@ -12,7 +12,7 @@ use tas_runtime::__private::protocol::{
 };
 use tas_runtime::model::{ClaimKind, Expression, Parameter};
 use tas_runtime::protocol::{Property, Protocol, Trace};
-use tas_runtime::{Count, Error, Finite, Proof, Round, Verdict, tas};
+use tas_runtime::{Count, Error, Finite, Options, Proof, Round, Verdict, tas};
 
 use super::meaning::{Census, Frame, Matcher, Words};
 use super::model::{Bound, Choice, Fact, Local, Measure, Message, Model};
@@ -29,12 +29,17 @@ fn current() -> (Arc<Model>, usize) {
     CURRENT.read().unwrap().clone().unwrap()
 }
 
-pub fn check(model: &Model, claim: usize) -> Result<Verdict<Proof, Trace>, Error> {
+pub fn check(
+    model: &Model,
+    claim: usize,
+    tiny_tuning: bool,
+) -> Result<Verdict<Proof, Trace>, Error> {
     let _turn = TURN.lock().unwrap_or_else(PoisonError::into_inner);
     *CURRENT.write().unwrap() = Some((Arc::new(model.clone()), claim));
     // A check takes a tenth of a second, except for a few searches through several rounds.
     let patience = Duration::from_secs(if model.has_rounds { 8 } else { 30 });
-    let verdict = Property::<Subject>::new(0).timeout(patience).check()?;
+    let options = Options { tiny_tuning, ..Options::default() };
+    let verdict = Property::<Subject>::new(0).options(options).timeout(patience).check()?;
     Ok(verdict.map(|proof| proof, |trace| trace.untyped()))
 }
 
