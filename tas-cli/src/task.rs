@@ -49,6 +49,8 @@ struct Line<'a> {
     cause: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     trace: Option<Itf<'a>>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    notes: &'a [String],
 }
 
 impl Task {
@@ -88,7 +90,7 @@ impl Answer {
     pub fn print_json(&self, task: &Task) {
         let (reason, trace) = match &self.outcome {
             Ok(Verdict::Holds(backing) | Verdict::Violated(backing)) => {
-                (None, backing.as_ref().right().map(Itf::new))
+                (None, backing.as_ref().right())
             }
             Ok(undecided) => {
                 output::warn(format_args!("{task} {undecided}"));
@@ -112,7 +114,8 @@ impl Answer {
                 Ok(Verdict::Unknown(why)) => Some(why.reason().word()),
                 Err(error) => Some(error.reason().word()),
             },
-            trace,
+            trace: trace.map(Itf::new),
+            notes: trace.map_or(&[], Trace::notes),
         };
         output::print(serde_json::to_string(&line).expect("all keys are strings"));
     }

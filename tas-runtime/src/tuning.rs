@@ -44,6 +44,9 @@ tuning! {
     /// With more rules than this, searching the smallest instance is cheaper than encoding, so the
     /// search has the first turn, and sorting steps into stages is the first refinement.
     rules_to_search_first: usize = 100, 6;
+    /// With more rules than this, steps are sorted into stages before a literal costs a segment, and
+    /// a stage is worth breaking up. Canonical.
+    rules_to_sort: usize = 32, 2;
     /// How long the solver may work, for each `rules_to_search_first` rules, before the search has
     /// another turn. Each further turn is four times as long, so that little of its work is lost.
     solver_turn: Duration = ms(400), ms(100);

@@ -40,6 +40,14 @@ fn json_has_its_keys_in_a_fixed_order() {
 }
 
 #[test]
+fn json_has_the_notes_of_a_run() {
+    let text = "ta Idle { parameters n; rest anywhere; assumptions { n > 0; } locations { A; B; }
+        inits { A == n; B == 0; } rules { A -> B when (true) do {}; } specifications { p: <>(B > 0); } }";
+    let lines = Folder::new().with("idle.ta", text).tas("check idle.ta --json").json();
+    assert!(lines[0]["notes"][0].as_str().unwrap().contains("no fairness is stated"), "{lines:?}");
+}
+
+#[test]
 fn properties_are_selected_by_name_and_kind() {
     let folder = Folder::new();
     let ran = folder.tas("check vote.ta --json --property ends --property patient");

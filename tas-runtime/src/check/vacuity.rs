@@ -240,8 +240,12 @@ impl Vacuity {
             return Ok(true);
         }
         let meets = |run: &Trace| {
-            let is_whole = || run.ending() != Ending::Open && run.can_end_so(&formula);
-            run.satisfies(&formula) && (formula.has_finite_proof(true) || is_whole())
+            let fits = match run.ending() {
+                Ending::Open => formula.has_finite_proof(true),
+                // A loop may raise a variable, so even a finite formula can differ from pass to pass.
+                Ending::Rests | Ending::Loops(_) => run.can_end_so(&formula),
+            };
+            fits && run.satisfies(&formula)
         };
         let satisfiable = if !formula.is_temporal() {
             prepared.can_start(&formula, budget)?

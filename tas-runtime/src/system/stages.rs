@@ -40,10 +40,10 @@ impl System {
             components.into_iter().filter_map(|(_, cycle)| cycle).counts().into_values().max()
         };
         let has_cases = |rule: &Transition| matches!(*rule.guard, Prop::Any(_));
-        if self.transitions.len() > 2 * tuning.block_rules
+        if self.transitions.len() > tuning.rules_to_sort
             && self.transitions.iter().any(has_cases)
             && let Some(size) =
-                largest(&self.transitions).filter(|&size| size > 2 * tuning.block_rules)
+                largest(&self.transitions).filter(|&size| size > tuning.rules_to_sort)
         {
             let cases = self.transitions.iter().flat_map(|rule| match &*rule.guard {
                 Prop::Any(cases) => cases
@@ -65,22 +65,31 @@ impl System {
 impl FarReaching {
     /// The few variables whose edges lead much further back among `rules` than those of all others.
     pub(super) fn new(space: &Space, rules: &[&Transition], tuning: &Tuning) -> Self {
-        // For each hub, the last rule with an edge into it, and the first with an edge from it.
-        let (mut last, mut first) = (FxHashMap::default(), FxHashMap::default());
-        for (index, hub, into_hub) in Self::default().edges(space, rules) {
-            match into_hub {
-                true => _ = last.insert(hub, index),
-                false => _ = first.entry(hub).or_insert(index),
-            }
-        }
-        let reach = last.into_iter().filter(|((var, _), _)| space.is_shared(*var));
-        let reach =
-            reach.filter_map(|(hub, last)| Some((hub.0, last.checked_sub(*first.get(&hub)?)?)));
-        let reach = reach.into_grouping_map().max().into_iter().map(|(var, reach)| (reach, var));
+        let edges = Self::default().edges(space, rules).into_iter();
+        let spans = edges
+            .map(|(index, hub, into_hub)| ((hub, into_hub), index))
+            .into_grouping_map()
+            .minmax();
+        // How far the last rule with an edge of one of these kinds comes after the first.
+        let distance = |firsts: &[(Hub, bool)], lasts: &[(Hub, bool)]| {
+            let ends = |kinds: &[_]| {
+                kinds.iter().filter_map(|kind| spans.get(kind)?.into_option()).collect_vec()
+            };
+            let first = ends(firsts).into_iter().map(|span| span.0).min()?;
+            ends(lasts).into_iter().map(|span| span.1).max()?.checked_sub(first)
+        };
+        let reach = space.shared_vars().filter_map(|var| {
+            let back = |hub| distance(&[(hub, false)], &[(hub, true)]);
+            let reads = [((var, true), false), ((var, false), true)];
+            let back = back((var, true)).max(back((var, false)))?;
+            // Freezing blurs a literal. For those of a single round, only a large stage is worth that.
+            let worth = if back > tuning.small_stage { back } else { distance(&reads, &reads)? };
+            Some((back.min(worth), var))
+        });
         let reach = reach.sorted_unstable().rev().collect_vec();
         let stands_out = |&count: &usize| {
             let next = reach.get(count).map_or(0, |next| next.0);
-            reach[count - 1].0 > (2 * tuning.block_rules).max(tuning.far_factor * next)
+            reach[count - 1].0 > tuning.rules_to_sort.max(tuning.far_factor * next)
         };
         let count = (1..=reach.len().min(tuning.cut_width)).rfind(stands_out).unwrap_or(0);
         Self(reach[..count].iter().map(|&(_, var)| var).collect())

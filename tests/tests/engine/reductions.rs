@@ -128,7 +128,7 @@ fn frozen_literals_need_not_hold_together_within_their_stage() -> Result<(), Err
          B -> C when (true) do {};
          C -> D when (true) do {};
          D -> E when (true) do { news' == news + 1; };
-         E -> Out when (true) do { news' == news + 1; };",
+         E -> Out when (news >= 1) do { news' == news + 1; };",
         "[](x < 2)",
     )
 }
@@ -137,7 +137,7 @@ fn frozen_literals_need_not_hold_together_within_their_stage() -> Result<(), Err
 fn a_stage_may_overshoot_a_frozen_literal() -> Result<(), Error> {
     assert_violated_in_stages(
         "A -> B when (true) do {};
-         A -> Out when (x >= 9) do { news' == news + 1; };
+         A -> Out when (news >= 9) do { news' == news + 1; };
          B -> C when (true) do {};
          C -> D when (true) do { news' == news + 1; };
          D -> E when (news >= 2) do { x' == x + 1; };

@@ -50,6 +50,20 @@ fn there_has_to_be_a_process() {
 }
 
 #[test]
+fn a_loop_that_raises_a_variable_does_not_come_back_to_its_old_values() {
+    let text = "ta Counting { shared x; parameters n; assumptions { n >= 1; } locations { A; B; }
+        inits { A == n; B == 0; x == 0; }
+        rules { A -> B when (true) do {}; B -> B when (true) do { x' == x + 1; }; }
+        specifications { live: <>[](A == 0) -> <>(B > 0); empty: [](x == 1 -> [](x == 0 -> A == 77)); } }";
+    let automaton = format::parse("counting.ta", text).unwrap().automaton;
+    let checker = Checker::new(&automaton);
+    let [live, empty] =
+        [0, 1].map(|index| checker.check(&automaton.claims()[index].formula, &Options::default()));
+    assert!(live.unwrap().holds());
+    assert_vacuous(empty, "no run reaches the trigger `x == 0`");
+}
+
+#[test]
 fn a_finite_run_to_a_trigger_does_not_stand_for_a_fair_one() {
     let property = "[](Lost > 0 -> <>(X > n)) && [](Lost > 0 -> X < n)";
     assert_vacuous(check("<>[](Lost == 0)", property), "no fair run reaches the trigger");

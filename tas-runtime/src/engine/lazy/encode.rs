@@ -39,7 +39,7 @@ pub(super) struct Moment {
     /// The number of legs before it.
     pub legs: usize,
     /// The counts of the local steps into each location since the moment before. They are only
-    /// listed once steps are sorted.
+    /// listed if the precision asks for them.
     pub arrivals: FxHashMap<Var, Vec<Var>>,
 }
 
@@ -159,7 +159,7 @@ impl<'a> Encoding<'a> {
         let previous = &self.moments[self.moments.len() - 1];
         let reached = reached.unwrap_or_else(|| previous.reached.clone());
         let mut arrivals = FxHashMap::<_, Vec<_>>::default();
-        for (rule, count) in self.counts(previous.legs).take_while(|_| self.precision.sorted) {
+        for (rule, count) in self.counts(previous.legs).take_while(|_| self.precision.arrivals) {
             arrivals.entry(rule.to).or_default().push(count);
         }
         self.moments.push(Moment {

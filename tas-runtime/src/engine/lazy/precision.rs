@@ -18,6 +18,8 @@ pub(crate) struct Precision {
     pub(super) crossed: BTreeSet<Sum>,
     /// Whether to sort steps into stages where that is allowed.
     pub(super) sorted: bool,
+    /// Whether an `always` that keeps a location empty forbids the steps into it.
+    pub(super) arrivals: bool,
     /// Sets of rising literals that must not make each other true in a circle.
     pub(super) unfounded: BTreeSet<Vec<Sum>>,
     /// Whether the rising and falling literals of a guard have to hold at the same moment.

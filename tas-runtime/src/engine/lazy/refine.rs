@@ -70,7 +70,7 @@ impl<'a> Lazy<'a> {
         want: Want,
         precision: &mut Precision,
     ) -> Result<Option<Found>, Unknown> {
-        precision.sorted = self.blocks.is_some();
+        (precision.sorted, precision.arrivals) = (self.blocks.is_some(), true);
         let turns = Turns::new(self.blocks.is_some(), self.budget);
         let mut progress = Progress { precision: precision.clone(), turns, first: None };
         let outcome = self.explore(want, &mut progress);
@@ -139,7 +139,16 @@ impl<'a> Lazy<'a> {
         excluded: &[State],
         budget: &Budget,
     ) -> Result<Answer, Unknown> {
-        let encoding = self.encode(&self.folded, &progress.precision, budget)?;
+        let (query, precision) = (&self.folded, &progress.precision);
+        let mut encoding = self.encode(query, precision, budget)?;
+        // Each moment of the goal repeats all segments of a stage, so a large stage can make sorting dear.
+        if precision.sorts() && precision.cuts() > 0 && self.blocks.is_none() && encoding.tail > 1 {
+            let plain =
+                self.encode(query, &Precision { sorted: false, ..precision.clone() }, budget);
+            let size = encoding.constraints.size();
+            encoding =
+                plain.ok().filter(|plain| plain.constraints.size() < size).unwrap_or(encoding);
+        }
         if encoding.constraints.list.iter().any(|constraint| constraint.is(false)) {
             return Ok(Answer::NoRun);
         }
@@ -188,8 +197,10 @@ impl<'a> Lazy<'a> {
         let coarse = precision.clone();
         let is_finer = precision.refine(self.system, suspects, tuning.circular_sets);
         // Sorting costs no segment, and makes exact all guards that are on no cycle of influence.
-        let is_large = self.system.transitions.len() > tuning.rules_to_search_first;
-        if !coarse.sorted && !tuning.eager && (is_large || precision.cuts() > coarse.cuts()) {
+        let rules = self.system.transitions.len();
+        let pays = rules > tuning.rules_to_search_first
+            || rules > tuning.rules_to_sort && precision.cuts() > coarse.cuts();
+        if pays && !coarse.sorted && !tuning.eager {
             *precision = Precision { sorted: true, ..coarse };
             return true;
         }
@@ -228,8 +239,11 @@ impl<'a> Lazy<'a> {
         }
         // Only an unrolled encoding is right for a system that is not monotone.
         let unrolled = progress.precision.unrolled;
-        let fresh =
-            |sorted| Precision { sorted, ..unrolled.map(Precision::unrolled).unwrap_or_default() };
+        let fresh = |sorted| Precision {
+            sorted,
+            arrivals: sorted,
+            ..unrolled.map(Precision::unrolled).unwrap_or_default()
+        };
         let mut precision = fresh(self.blocks.is_some());
         loop {
             let query = if precision.sorted { &self.folded } else { self.query };
