@@ -17,6 +17,15 @@ pub enum Start {
     Free,
 }
 
+/// What a condition restricts: the parameters, the first configuration or the runs.
+#[derive(Clone, Copy)]
+#[doc(hidden)]
+pub enum ConditionKind {
+    Assumption,
+    Init,
+    Fairness,
+}
+
 /// Collects the parts of an automaton. [`build`](Self::build) reports all mistakes at once.
 #[derive(Clone, Debug, Default)]
 pub struct Builder {
@@ -107,15 +116,15 @@ impl Builder {
         self.parts.fairness.push(condition);
     }
 
-    /// Adds an assumption, an initial condition or a fairness condition, as `kind` says.
+    /// Adds a condition, and returns the part that it is.
     #[doc(hidden)]
-    pub fn condition(&mut self, kind: fn(usize) -> Part, condition: Formula) -> Part {
-        let all = match kind(0) {
-            Part::Assumption(_) => &mut self.parts.assumptions,
-            Part::Init(_) => &mut self.parts.init,
-            _ => &mut self.parts.fairness,
-        };
-        kind(append(all, condition))
+    pub fn condition(&mut self, kind: ConditionKind, condition: Formula) -> Part {
+        let Parts { assumptions, init, fairness, .. } = &mut self.parts;
+        match kind {
+            ConditionKind::Assumption => Part::Assumption(append(assumptions, condition)),
+            ConditionKind::Init => Part::Init(append(init, condition)),
+            ConditionKind::Fairness => Part::Fairness(append(fairness, condition)),
+        }
     }
 
     /// Sets where a run may stop for ever.

@@ -40,6 +40,7 @@ pub use rule::{Rule, Update};
 #[doc(hidden)]
 pub use {
     automaton::Parts,
+    builder::ConditionKind,
     declaration::{Declaration, Environment, Value},
     replacement::{Chain, Removal},
     text::Syntax,

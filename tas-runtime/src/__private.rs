@@ -1,4 +1,4 @@
-//! What the expansion of `tas!` and the command name. This is not a public interface.
+//! Items used by the expansion of `tas!` and by the command. This is not a public interface.
 
 use std::sync::OnceLock;
 use std::time::Duration;

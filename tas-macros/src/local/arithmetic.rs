@@ -33,10 +33,10 @@ impl VisitMut for Checked {
     fn visit_expr_mut(&mut self, expression: &mut Expr) {
         visit_mut::visit_expr_mut(self, expression);
         let Expr::Binary(syn::ExprBinary { left, op, right, .. }) = &*expression else { return };
-        let (operator, assigns) = match op {
-            BinOp::Add(_) | BinOp::AddAssign(_) => ('+', assigns(op)),
-            BinOp::Sub(_) | BinOp::SubAssign(_) => ('-', assigns(op)),
-            BinOp::Mul(_) | BinOp::MulAssign(_) => ('*', assigns(op)),
+        let (operation, assigns) = match op {
+            BinOp::Add(_) | BinOp::AddAssign(_) => (quote!(Add), assigns(op)),
+            BinOp::Sub(_) | BinOp::SubAssign(_) => (quote!(Subtract), assigns(op)),
+            BinOp::Mul(_) | BinOp::MulAssign(_) => (quote!(Multiply), assigns(op)),
             _ => return,
         };
         // Errors point at the operator, and lints know that the code is generated.
@@ -54,7 +54,8 @@ impl VisitMut for Checked {
                 (#names) => {
                     #[allow(unused_imports)]
                     use #local::overflow::{Integers as _, Others as _};
-                    (&#local::overflow::Operands(&#value, &#b)).refuse_overflow(#operator);
+                    (&#local::overflow::Operands(&#value, &#b))
+                        .refuse_overflow(#local::overflow::Operation::#operation);
                     #value #op #b
                 }
             })

@@ -92,10 +92,11 @@ pub fn definition(program: &Program, rules: impl Iterator<Item = TokenStream>) -
     let (local, [state, steps]) = (runtime(), ["state", "steps"].map(private));
     let stored = program.variables.iter().filter(|variable| !variable.is_handle());
     let variables = stored.map(|Variable { name, length, values, start, .. }| {
-    let (name, of, bounds, free) = (text(name), &values.of, values.bounds(), start.is_none());
-    let length = length.as_ref().map_or(quote!(None), |length| quote!(Some(#length)));
-    quote!((#name, ::core::option::Option::#length, <#of as #local::Stored>::domain(#bounds), #free))
-});
+        let (name, of, bounds, free) = (text(name), &values.of, values.bounds(), start.is_none());
+        let length = length.as_ref().map_or(quote!(None), |length| quote!(Some(#length)));
+        let domain = quote!(<#of as #local::Stored>::domain(#bounds));
+        quote!((#name, ::core::option::Option::#length, #domain, #free))
+    });
     let names = program.rules.iter().map(|rule| {
         let (title, line) = (rule.title(), format!(":{}", rule.keyword.start().line));
         quote!([#title, ::core::concat!(::core::file!(), #line)])

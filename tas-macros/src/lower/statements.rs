@@ -1,6 +1,6 @@
 //! The body of an item. A name may be used above its declaration, except in a `let`.
 
-use tas_model::{Expression, Formula, Linear, Part, Resting, Start, Term, Value};
+use tas_model::{ConditionKind, Expression, Formula, Linear, Part, Resting, Start, Term, Value};
 
 use super::draft::Draft;
 use super::scope::Meaning;
@@ -37,8 +37,8 @@ impl<'a> Draft<'a> {
                 statement.attributes.allows_dead_code() || item.attributes.allows_dead_code();
             match &statement.kind {
                 StatementKind::Condition(kind, expr) => {
-                    let formula = match kind(0) {
-                        Part::Fairness(_) => {
+                    let formula = match kind {
+                        ConditionKind::Fairness => {
                             self.scope.temporal(expr).map_or(Formula::TRUE, |(formula, ..)| formula)
                         }
                         _ => self.scope.condition(expr),

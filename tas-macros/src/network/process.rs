@@ -6,7 +6,7 @@ use syn::parse::ParseStream;
 use syn::{Type, token};
 
 use super::implication;
-use super::ports::PortName;
+use super::ports::{PortName, define};
 use crate::errors::{At, Errors};
 use crate::local::{Header, Kind, Program, Rule, Values, Variable, statements, text};
 use crate::syntax::{Attributes, eat_word, expect, list, one_of, parentheses};
@@ -73,9 +73,8 @@ impl Process {
             }
             "spokes" => {
                 for spokes in self.program.declare(&Kind::Internal, attributes, input)? {
-                    let name = text(&spokes.name);
-                    spokes.kind =
-                        Kind::Handle(quote!(::tas_runtime::network::Spokes::__next(#name)));
+                    let (define, name) = (define(), text(&spokes.name));
+                    spokes.kind = Kind::Handle(quote!(#define::spokes(#name)));
                 }
             }
             word => self.program.statement(word, attributes, input)?,

@@ -47,7 +47,7 @@ pub fn rule(process: &Process, rule: &Rule) -> TokenStream {
     let (mut before, mut reconcile, mut watched) = (quote!(), quote!(), Vec::new());
     for (spokes, index, copy) in copies {
         before.extend(quote!(let mut #copy = #copy;));
-        reconcile.extend(quote!(#spokes.__reconcile( #index, &mut #copy);));
+        reconcile.extend(quote!(#define::reconcile(&mut #spokes,  #index, &mut #copy);));
         watched.push(spokes);
     }
     let mut rule = rule.clone();
@@ -70,7 +70,7 @@ pub fn rule(process: &Process, rule: &Rule) -> TokenStream {
         let inner = each_answer(code);
         code = match chosen_from(process, &values) {
             Some(spokes) => {
-                quote!(#spokes.__choose(|#pattern, #[allow(unused_variables)] #index| { #inner });)
+                quote!(#define::each_spoke(#spokes, |#pattern, #[allow(unused_variables)] #index| { #inner });)
             }
             None => translate::choice(&pattern, &values, &inner),
         };

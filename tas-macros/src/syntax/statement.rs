@@ -3,7 +3,7 @@
 use proc_macro2::{Span, TokenStream, TokenTree};
 use syn::Token;
 use syn::parse::ParseStream;
-use tas_model::{ClaimKind, Part};
+use tas_model::{ClaimKind, ConditionKind};
 
 use super::attributes::{Attribute, Attributes};
 use super::expression::{Expr, ExprKind};
@@ -42,8 +42,7 @@ pub struct Statement {
 }
 
 pub enum StatementKind {
-    /// An assumption, an initial condition or a fairness condition, by the part that it becomes.
-    Condition(fn(usize) -> Part, Expr),
+    Condition(ConditionKind, Expr),
     Processes(Expr),
     Locations {
         initial: bool,
@@ -126,10 +125,10 @@ pub fn parse(
 fn kind(input: ParseStream, keyword: &str, errors: &mut Errors) -> syn::Result<StatementKind> {
     Ok(match keyword {
         "rule" => StatementKind::Rule(Box::new(rule(input)?)),
-        "assume" => StatementKind::Condition(Part::Assumption, Expr::parse(input)?),
+        "assume" => StatementKind::Condition(ConditionKind::Assumption, Expr::parse(input)?),
         "processes" => StatementKind::Processes(Expr::parse(input)?),
-        "init" => StatementKind::Condition(Part::Init, Expr::parse(input)?),
-        "fairness" => StatementKind::Condition(Part::Fairness, Expr::parse(input)?),
+        "init" => StatementKind::Condition(ConditionKind::Init, Expr::parse(input)?),
+        "fairness" => StatementKind::Condition(ConditionKind::Fairness, Expr::parse(input)?),
         "initial" | "locations" => StatementKind::Locations {
             initial: keyword == "initial",
             names: list(input, declared)?,

@@ -74,7 +74,7 @@ pub(super) fn add_rules(
 
 /// The conjuncts of `guard` that speak of no variables but `budgets`.
 fn weakened(guard: &Formula, budgets: &[Shared]) -> Formula {
-    let is_removed = |term: &Term| matches!(term, Term::Shared(it) if !budgets.contains(it));
+    let is_removed = |term: &Term| matches!(term, Term::Shared(id) if !budgets.contains(id));
     match guard {
         Formula::All(parts) => Formula::all(
             parts.iter().map(|part| weakened(part, budgets)).filter(|part| *part != Formula::TRUE),

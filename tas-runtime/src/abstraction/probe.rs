@@ -27,7 +27,7 @@ pub(super) fn probe(
         if ways.len() < 2 {
             continue;
         }
-        shape.exits.retain(|&it| it != exit);
+        shape.exits.retain(|&other| other != exit);
         for (entries, rules) in ways.into_iter().sorted_by_key(|way| way.0.clone()) {
             let copy = probe.location(names.fresh(module.location_name(exit)));
             for (index, rule) in rules {

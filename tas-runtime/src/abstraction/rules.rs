@@ -44,10 +44,12 @@ impl Writer<'_> {
         // A rule is not needed if, wherever it is enabled, one with more exits is.
         let mut needed = Vec::new();
         for draft in &drafts {
-            let wider = |it: &&Draft| {
-                it.exits != draft.exits && draft.exits.iter().all(|exit| it.exits.contains(exit))
+            let wider = |other: &&Draft| {
+                other.exits != draft.exits
+                    && draft.exits.iter().all(|exit| other.exits.contains(exit))
             };
-            let covered = Prop::any(drafts.iter().filter(wider).map(|it| self.all(&it.words)));
+            let covered =
+                Prop::any(drafts.iter().filter(wider).map(|other| self.all(&other.words)));
             if self.solver.allows(&(self.all(&draft.words) & !covered))? {
                 needed.push(draft);
             }
@@ -63,15 +65,17 @@ impl Writer<'_> {
     /// The outcomes, those with few exits first. One that lacks the copy of an exit only because
     /// nobody starts on the way there is merged with the one that has it.
     fn merged(&self, outcomes: Outcomes) -> Vec<(Vec<Location>, Vec<usize>)> {
-        let order =
-            |it: &[Location]| (self.shape.targets(it).len(), self.shape.targets(it), it.len());
+        let order = |senders: &[Location]| {
+            (self.shape.targets(senders).len(), self.shape.targets(senders), senders.len())
+        };
         let mut outcomes =
             outcomes.into_iter().sorted_by_key(|outcome| order(&outcome.0)).collect_vec();
         for index in (0..outcomes.len()).rev() {
             let (exits, words) = outcomes[index].clone();
             let is_empty =
                 |exit| self.word(&Condition::Empty(exit)).is_some_and(|word| words.contains(&word));
-            let is_unused = |it| self.shape.entries_before(it).into_iter().all(is_empty);
+            let is_unused =
+                |location| self.shape.entries_before(location).into_iter().all(is_empty);
             let wider = outcomes[index + 1..].iter_mut().find(|(others, _)| {
                 self.shape.targets(others) == self.shape.targets(&exits)
                     && exits.iter().all(|exit| others.contains(exit))
@@ -105,8 +109,9 @@ impl Writer<'_> {
         drafts: &mut Vec<Draft>,
     ) -> Result<(), Unknown> {
         let (region, mut choices) = (self.all(&words), Vec::new());
-        let occupied =
-            |this: &Self, it: &[Location]| this.word(&Condition::AtLeast(it.to_vec(), 1.into()));
+        let occupied = |this: &Self, locations: &[Location]| {
+            this.word(&Condition::AtLeast(locations.to_vec(), 1.into()))
+        };
         for senders in &self.vocabulary.senders {
             let Some(occupied) = occupied(self, senders).filter(|word| words.contains(word)) else {
                 continue;
@@ -164,8 +169,8 @@ impl Writer<'_> {
             }
         }
         let kind = |&word: &usize| match self.condition(word) {
-            it @ (Condition::AtLeast(..) | Condition::AtMost(..)) if word != occupied => {
-                Ok(std::mem::discriminant(it))
+            condition @ (Condition::AtLeast(..) | Condition::AtMost(..)) if word != occupied => {
+                Ok(std::mem::discriminant(condition))
             }
             _ => Err(word),
         };
@@ -195,6 +200,6 @@ impl Writer<'_> {
                 };
             }
         }
-        self.shape.bystanders.iter().fold(rule, |rule, &it| rule.receive(it, it))
+        self.shape.bystanders.iter().fold(rule, |rule, &stay| rule.receive(stay, stay))
     }
 }

@@ -49,7 +49,7 @@ impl Automaton {
             .filter(|&&variable| hosts.clone().any(|numbered| numbered.1.uses(variable)));
         let mut names = used.map(|&variable| self.term_name(&Term::Shared(variable)));
         if let Some(name) =
-            names.find(|name| name.strip_prefix(instance).is_some_and(|it| it.starts_with('.')))
+            names.find(|name| name.strip_prefix(instance).is_some_and(|rest| rest.starts_with('.')))
         {
             return Ok(Verdict::Violated(Obstacle::SharedVariable(name.to_owned())));
         }
@@ -79,7 +79,7 @@ fn abstraction_of(
         return Ok(Verdict::Violated(Obstacle::Unsynchronised(run)));
     }
     let probe = probe::probe(module, &mut shape)?;
-    let prepared = probe.map_or(Ok(prepared), |it| Prepared::new(&it, budget))?;
+    let prepared = probe.map_or(Ok(prepared), |probe| Prepared::new(&probe, budget))?;
     let budgets = crashes::budgets(module, &shape);
     let mut space = prepared.system.space.clone();
     let vocabulary = Vocabulary::new(module, &shape, &budgets, &mut space);
@@ -102,13 +102,15 @@ fn abstraction_of(
     let replacement = step.build()?;
     match replacement.check_within(Goal::Exact, None, budget)? {
         Verdict::Holds(_) => Ok(Verdict::Holds(Abstraction { replacement, added: None })),
-        Verdict::Violated(it) if it.is_added() => {
-            Ok(Verdict::Holds(Abstraction { replacement, added: Some(it) }))
+        Verdict::Violated(gap) if gap.is_added() => {
+            Ok(Verdict::Holds(Abstraction { replacement, added: Some(gap) }))
         }
-        Verdict::Violated(it) if shape.entries.iter().any(|&at| it.run().last().count(at) > 0) => {
-            Ok(Verdict::Violated(Obstacle::Unfinished(it.run().clone())))
+        Verdict::Violated(gap)
+            if shape.entries.iter().any(|&at| gap.run().last().count(at) > 0) =>
+        {
+            Ok(Verdict::Violated(Obstacle::Unfinished(gap.run().clone())))
         }
-        Verdict::Violated(it) => Err(Stop::internal(format!("the rules found miss a run. {it}"))),
+        Verdict::Violated(gap) => Err(Stop::internal(format!("the rules found miss a run. {gap}"))),
         Verdict::Unknown(why) => Err(why.into()),
         Verdict::Bounded(_) => Err(Stop::internal("a layered check was not complete")),
     }

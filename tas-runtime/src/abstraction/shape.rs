@@ -62,18 +62,21 @@ impl Shape {
             })
             .collect_vec();
         let is_done = |location: Location| {
-            targets(location).iter().all(|&to| crashed.iter().any(|&it| space.location(it) == to))
+            targets(location)
+                .iter()
+                .all(|&to| crashed.iter().any(|&sink| space.location(sink) == to))
         };
         let (mut entries, mut exits, mut bystanders, mut inner) = Default::default();
-        for it in automaton.locations() {
-            let role: &mut Vec<_> = match (automaton.is_initial(it), targets(it).is_empty()) {
-                (true, true) => &mut bystanders,
-                (true, false) => &mut entries,
-                (false, _) if crashed.contains(&it) => continue,
-                (false, _) if is_done(it) => &mut exits,
-                (false, _) => &mut inner,
-            };
-            role.push(it);
+        for location in automaton.locations() {
+            let role: &mut Vec<_> =
+                match (automaton.is_initial(location), targets(location).is_empty()) {
+                    (true, true) => &mut bystanders,
+                    (true, false) => &mut entries,
+                    (false, _) if crashed.contains(&location) => continue,
+                    (false, _) if is_done(location) => &mut exits,
+                    (false, _) => &mut inner,
+                };
+            role.push(location);
         }
         if entries.len().max(exits.len() + crashed.len()) > MAX_PORTS {
             let why =

@@ -39,10 +39,10 @@ impl Vocabulary {
         let others = entries
             .iter()
             .map(|one| entries.iter().copied().filter(|entry| entry != one).collect_vec());
-        let parts = singles.chain(others).filter(|it| !it.is_empty()).unique().collect_vec();
+        let parts = singles.chain(others).filter(|part| !part.is_empty()).unique().collect_vec();
 
         let (mut thresholds, mut switches, mut losses) = (Vec::new(), Vec::new(), Vec::new());
-        let is_budget = |term: &Term| matches!(term, Term::Shared(it) if budgets.contains(it));
+        let is_budget = |term: &Term| matches!(term, Term::Shared(id) if budgets.contains(id));
         for rule in automaton.rules() {
             rule.guard.each_comparison(&mut |comparison| match Formula::from(comparison.clone()) {
                 fixed if fixed.is_fixed() => switches.push(fixed),
@@ -72,7 +72,7 @@ impl Vocabulary {
             });
         let senders =
             [entries.clone()].into_iter().chain(parts.iter().cloned()).unique().collect_vec();
-        let occupied = senders.iter().map(|it| Condition::AtLeast(it.clone(), 1.into()));
+        let occupied = senders.iter().map(|set| Condition::AtLeast(set.clone(), 1.into()));
         let switches = switches.into_iter().flat_map(|condition| [condition.clone(), !condition]);
         let signs =
             automaton.parameters().flat_map(|parameter| [parameter.above(0), parameter.equals(0)]);
@@ -96,8 +96,8 @@ fn participants(automaton: &Automaton, shape: &Shape) -> Option<Linear> {
     let size = |locations: &[Location]| {
         let sum = total(locations);
         automaton.init().iter().find_map(|condition| match condition {
-            Formula::Compare(it) if it.relation == Relation::Equal && it.left == sum => {
-                Some(it.right.clone()).filter(|it| it.equals(0).is_fixed())
+            Formula::Compare(atom) if atom.relation == Relation::Equal && atom.left == sum => {
+                Some(atom.right.clone()).filter(|count| count.equals(0).is_fixed())
             }
             _ => None,
         })

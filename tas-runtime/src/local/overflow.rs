@@ -4,6 +4,17 @@
 //! `(&Operands(&a, &b)).refuse_overflow(..)` finds the method of [`Integers`] if that applies, and
 //! otherwise, with one more `&`, that of [`Others`]. So types with their own operators still work.
 
+/// An operation that can overflow.
+#[derive(Clone, Copy)]
+pub enum Operation {
+    /// `+`
+    Add,
+    /// `-`
+    Subtract,
+    /// `*`
+    Multiply,
+}
+
 /// The two sides of an operator.
 pub struct Operands<'a, L, R>(pub &'a L, pub &'a R);
 
@@ -15,8 +26,8 @@ pub trait Integer {
     /// Its value.
     fn value(&self) -> Self::Value;
 
-    /// Whether the result of `+`, `-` or `*` does not fit the type.
-    fn overflows(&self, operator: char, right: Self::Value) -> bool;
+    /// Whether the result does not fit the type.
+    fn overflows(&self, operation: Operation, right: Self::Value) -> bool;
 }
 
 macro_rules! integers {
@@ -30,11 +41,11 @@ macro_rules! integers {
             }
 
             #[inline(always)]
-            fn overflows(&self, operator: char, right: Self) -> bool {
-                match operator {
-                    '+' => self.overflowing_add(right).1,
-                    '-' => self.overflowing_sub(right).1,
-                    _ => self.overflowing_mul(right).1,
+            fn overflows(&self, operation: Operation, right: Self) -> bool {
+                match operation {
+                    Operation::Add => self.overflowing_add(right).1,
+                    Operation::Subtract => self.overflowing_sub(right).1,
+                    Operation::Multiply => self.overflowing_mul(right).1,
                 }
             }
         }
@@ -50,29 +61,35 @@ impl<T: Integer> Integer for &T {
         T::value(self)
     }
 
-    fn overflows(&self, operator: char, right: T::Value) -> bool {
-        T::overflows(self, operator, right)
+    fn overflows(&self, operation: Operation, right: T::Value) -> bool {
+        T::overflows(self, operation, right)
     }
 }
 
 /// Operands that are integers.
 pub trait Integers {
     /// Panics if the operation would overflow.
-    fn refuse_overflow(&self, operator: char);
+    fn refuse_overflow(&self, operation: Operation);
 }
 
 impl<L: Integer, R: Integer<Value = L::Value>> Integers for Operands<'_, L, R> {
     #[inline(always)]
     #[track_caller]
-    fn refuse_overflow(&self, operator: char) {
-        assert!(!self.0.overflows(operator, self.1.value()), "`{operator}` overflows");
+    fn refuse_overflow(&self, operation: Operation) {
+        if self.0.overflows(operation, self.1.value()) {
+            match operation {
+                Operation::Add => panic!("`+` overflows"),
+                Operation::Subtract => panic!("`-` overflows"),
+                Operation::Multiply => panic!("`*` overflows"),
+            }
+        }
     }
 }
 
 /// All other operands.
 pub trait Others {
     /// Leaves the matter to the operator.
-    fn refuse_overflow(&self, _: char) {}
+    fn refuse_overflow(&self, _: Operation) {}
 }
 
 impl<L, R> Others for &Operands<'_, L, R> {}

@@ -74,8 +74,8 @@ impl Automaton {
         }
         let mut stays = Vec::new();
         for rule in self.global_rules() {
-            for (verb, Move { from, to }) in rule.verbs().zip(rule.moves()) {
-                if from == to && verb == "recv" {
+            for (index, Move { from, to }) in rule.moves().enumerate() {
+                if from == to && index >= rule.sends.len() {
                     stays.push((node(from), rule.name.as_str()));
                 } else {
                     graph.add_edge(node(from), node(to), Some(rule.name.as_str()));

@@ -25,6 +25,21 @@ pub fn each_answer<'a>(
     spokes::explore(&mut || (steps.rule, guarded(|| code(steps)).and_then(|result| result)));
 }
 
+/// The value of the next `spokes` variable of a state that is being read.
+pub fn spokes<T: Finite>(name: &'static str) -> Spokes<T> {
+    Spokes::next(name)
+}
+
+/// Runs the rest of a rule for each spoke that it may choose, given by its value and an index.
+pub fn each_spoke<T: Finite>(spokes: Spokes<T>, code: impl FnMut(T, usize)) {
+    spokes.choose(code);
+}
+
+/// Makes `copy` and the chosen spoke with this index equal again, after a write to either.
+pub fn reconcile<T: Finite>(spokes: &mut Spokes<T>, index: usize, copy: &mut T) {
+    spokes.reconcile(index, copy);
+}
+
 /// The label of a step that leaves the `spokes` variables of its process like this.
 pub fn accessed<T: Finite, const N: usize>(variables: [Spokes<T>; N]) -> Result<Label, Fault> {
     spokes::record(&variables.map(Spokes::handle)).map(Label::Spokes)

@@ -42,9 +42,9 @@ impl NoProof {
         let Derivation { ending, outsider, asks_all, besides, .. } = &self.derivation;
         let port = outsider.as_ref().and_then(|(_, port)| port.as_ref());
         let Some(medium) = &self.medium else {
-            let edge = port.map_or(String::new(), |port| {
-        format!(" If it is too large for that,\nadd an auxiliary variable to `{port}`, such as who wrote it last.")
-    });
+            let advice = " If it is too large for that,\nadd an auxiliary variable to";
+            let edge = port.map(|port| format!("{advice} `{port}`, such as who wrote it last."));
+            let edge = edge.unwrap_or_default();
             return format!("a search of all its states decides a graph.{edge}");
         };
         if !besides.is_empty() {

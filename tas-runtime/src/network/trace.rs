@@ -25,7 +25,10 @@ pub struct Trace {
 }
 
 /// One node's part in a step, as the search knows it.
-pub(super) type Taken = (usize, Command);
+pub(super) struct Taken {
+    pub node: usize,
+    pub command: Command,
+}
 
 /// A global state.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -77,13 +80,13 @@ impl Trace {
             let nodes = (0..state.len()).map(|node| instance.local_state(node, state));
             Snapshot { nodes: nodes.collect(), edges: edges.collect() }
         };
-        let action = |&(node, ref command): &Taken| {
+        let action = |&Taken { node, ref command }: &Taken| {
             let rule = &process(node).program().rules[command.rule?];
             Some(Action { node, rule: rule.name, position: rule.position })
         };
         let step = |actors: &Vec<Taken>| Step {
             actions: actors.iter().filter_map(action).collect(),
-            message: actors.iter().find_map(|(node, command)| match command.label {
+            message: actors.iter().find_map(|Taken { node, command }| match command.label {
                 Label::Send(message) => Some(process(*node).0.messages?.show(message)),
                 _ => None,
             }),

@@ -1,7 +1,8 @@
 //! The numbers with which the proofs about networks share out their effort.
 //!
-//! None of them can make a verdict wrong. Each says when to turn from one method to the next, so
-//! the comparisons with brute force also run with [`Tuning::TINY`], which reaches every fallback.
+//! Most say when to turn from one method to the next, and cannot make a verdict wrong. The two
+//! audit counts are the exception: they decide whether a rule with side effects is caught. The
+//! comparisons with brute force also run with [`Tuning::TINY`], which reaches every fallback.
 
 crate::tuning::tuning! {
     /// Instances with more nodes are searched only if they are the smallest of their family.

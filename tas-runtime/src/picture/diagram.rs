@@ -112,7 +112,7 @@ pub(super) fn label(kind: EdgeKind, rules: &[String]) -> Vec<String> {
 
 /// The text, cut short with `…` if it has more characters than `longest`.
 pub(super) fn clip(text: &str, longest: usize) -> String {
-    match text.chars().nth(longest) {
+    match (text.len() > longest).then(|| text.chars().nth(longest)).flatten() {
         Some(_) => text.chars().take(longest - 1).chain(['…']).collect(),
         None => text.to_owned(),
     }

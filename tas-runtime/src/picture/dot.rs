@@ -57,6 +57,9 @@ fn group(out: &mut String, diagram: &Diagram, parent: Option<usize>, indent: &st
 fn quoted(text: &str) -> String {
     /// In characters, each of which takes at most five bytes when it is escaped.
     const LONGEST_PIECE: usize = 2000;
+    if text.len() <= LONGEST_PIECE {
+        return format!("\"{}\"", escaped(text));
+    }
     let pieces = text.chars().chunks(LONGEST_PIECE);
     let mut pieces = pieces.into_iter().map(|piece| escaped(&piece.collect::<String>()));
     format!("\"{}\"", pieces.join("\" + \""))

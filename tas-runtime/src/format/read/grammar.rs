@@ -10,7 +10,7 @@ use super::expression::{condition, expression};
 use super::rules::{global_rule, rule};
 use super::scope::{Input, Meaning, Scope};
 use super::token::{accept, blanks, block, end, keyword, label, name, number, symbol};
-use crate::model::{ClaimKind, Formula, Part, Resting, Start, Term};
+use crate::model::{ClaimKind, ConditionKind, Formula, Resting, Start, Term};
 
 const HEADERS: [&str; 5] = ["skel", "ta", "TA", "threshAuto", "thresholdAutomaton"];
 
@@ -27,13 +27,13 @@ const DECLARATIONS: [(&str, Reader); 5] = [
 
 /// The items of each section.
 const SECTIONS: [(&str, Reader); 9] = [
-    ("assumptions", |input| section_item(input, Part::Assumption)),
-    ("assume", |input| section_item(input, Part::Assumption)),
+    ("assumptions", |input| section_item(input, ConditionKind::Assumption)),
+    ("assume", |input| section_item(input, ConditionKind::Assumption)),
     ("locations", location),
-    ("inits", |input| section_item(input, Part::Init)),
+    ("inits", |input| section_item(input, ConditionKind::Init)),
     ("rules", rule),
     ("actions", global_rule),
-    ("fairness", |input| section_item(input, Part::Fairness)),
+    ("fairness", |input| section_item(input, ConditionKind::Fairness)),
     ("specifications", claim),
     ("spec", claim),
 ];
@@ -156,7 +156,7 @@ fn statement<'s>(input: &mut Input<'s>) -> Parsed<'s, (Formula, &'s str)> {
 }
 
 /// A condition that becomes a part of this `kind`.
-fn section_item<'s>(input: &mut Input<'s>, kind: fn(usize) -> Part) -> Parsed<'s, ()> {
+fn section_item<'s>(input: &mut Input<'s>, kind: ConditionKind) -> Parsed<'s, ()> {
     let (formula, text) = statement(input)?;
     input.state.spans.push((input.state.builder.condition(kind, formula), text));
     Ok(())

@@ -49,8 +49,9 @@ fn read_with<T>(
 ) -> Result<T, ReadError> {
     let name = path.display().to_string();
     let bytes = contents(path).map_err(|error| ReadError::whole(&name, error))?;
-    // Comments may be in any encoding.
-    parse(&name, &String::from_utf8_lossy(&bytes))
+    // Comments may be in any encoding. The strict conversion is much the faster.
+    let text = str::from_utf8(&bytes).map_or_else(|_| String::from_utf8_lossy(&bytes), Into::into);
+    parse(&name, &text)
 }
 
 /// Reads the text of a model file. Messages and traces call the file `name`.

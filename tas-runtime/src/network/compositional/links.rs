@@ -17,8 +17,8 @@ use crate::verdict::Unknown;
 struct Table<'a> {
     link: &'a Link,
     slots: &'a [Slot],
-    /// The variables of the target and of the source.
-    variables: [&'a [Variable]; 2],
+    target: &'a [Variable],
+    source: &'a [Variable],
     /// One bit for each shared variable of the source.
     watched: u64,
     /// The changes of key, as the source sees them.
@@ -33,33 +33,35 @@ struct Table<'a> {
 
 pub(super) struct Links<'a> {
     tables: Vec<Table<'a>>,
-    /// For each slot, the tables of which it is the target, and those of which it is the source.
-    roles: Vec<[Vec<usize>; 2]>,
+    /// For each slot, the tables of which it is the target.
+    incoming: Vec<Vec<usize>>,
+    /// For each slot, the tables of which it is the source.
+    outgoing: Vec<Vec<usize>>,
 }
 
 impl<'a> Links<'a> {
     pub fn new(slots: &'a [Slot], links: &'a [Link]) -> Self {
-        let mut roles = vec![[Vec::new(), Vec::new()]; slots.len()];
+        let [mut incoming, mut outgoing] = [(); 2].map(|()| vec![Vec::new(); slots.len()]);
         let table = |(index, link): (usize, &'a Link)| {
-            roles[link.target][0].push(index);
-            roles[link.source][1].push(index);
-            let variables = [link.target, link.source].map(|end| slots[end].process.variables());
+            incoming[link.target].push(index);
+            outgoing[link.source].push(index);
+            let [target, source] =
+                [link.target, link.source].map(|end| slots[end].process.variables());
             let watched = link.pattern.iter().fold(0, |bits, shared| bits | 1 << shared.source);
             let (known, changes, holders, indexed) = Default::default();
-            Table { link, slots, variables, watched, known, changes, holders, indexed }
+            Table { link, slots, target, source, watched, known, changes, holders, indexed }
         };
-        Self { tables: links.iter().enumerate().map(table).collect(), roles }
+        Self { tables: links.iter().enumerate().map(table).collect(), incoming, outgoing }
     }
 }
 
 impl Interference for Links<'_> {
     fn visit(&mut self, visit: &Visit, work: &mut Worklist) -> Result<(), Unknown> {
-        let [incoming, outgoing] = &self.roles[visit.place.slot];
-        for &table in incoming {
+        for &table in &self.incoming[visit.place.slot] {
             self.tables[table].suffer(visit, work)?;
         }
         let changed = visit.moves.iter().fold(0, |all, step| all | step.changed);
-        for &link in outgoing {
+        for &link in &self.outgoing[visit.place.slot] {
             let table = &mut self.tables[link];
             let watched = table.watched;
             if changed & watched == 0 {
@@ -89,8 +91,8 @@ impl Table<'_> {
     /// Applies the known changes to a state of the target.
     #[inline]
     fn suffer(&self, visit: &Visit, work: &mut Worklist) -> Result<(), Unknown> {
-        let key = self
-            .sum(|shared| visit.digits[shared.target] * self.variables[0][shared.target].stride);
+        let key =
+            self.sum(|shared| visit.digits[shared.target] * self.target[shared.target].stride);
         let Some(changes) = self.changes.get(&key) else { return Ok(()) };
         work.meter.work(changes.len() as u64)?;
         let (Place { slot, index }, rest) = (visit.place, visit.code - key);
@@ -102,7 +104,7 @@ impl Table<'_> {
 
     #[inline]
     fn is_new(&mut self, visit: &Visit, step: &Move) -> bool {
-        let port = |shared: &Shared| &self.variables[1][shared.source];
+        let port = |shared: &Shared| &self.source[shared.source];
         let old = self.sum(|shared| visit.digits[shared.source] * port(shared).stride);
         // If the step changes nothing else, the key changes as the code does, which saves divisions.
         let new = match step.changed & !self.watched {

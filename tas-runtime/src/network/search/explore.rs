@@ -15,7 +15,7 @@ use crate::network::derivation::Ending;
 use crate::network::instance::Instance;
 use crate::network::meter::Meter;
 use crate::network::mistake::Mistake;
-use crate::network::trace::Trace;
+use crate::network::trace::{Taken, Trace};
 use crate::verdict::Stop;
 
 pub enum Outcome {
@@ -172,7 +172,8 @@ impl Search<'_> {
                 if canonical != wanted {
                     return Continue(());
                 }
-                let taken = actors.iter().map(|&(node, command)| (node, command.clone()));
+                let taken =
+                    actors.iter().map(|&(node, command)| Taken { node, command: command.clone() });
                 Break((taken.collect(), after.to_vec()))
             });
             let (actors, after): (Vec<_>, _) = flow.break_value().ok_or_else(lost)?;

@@ -45,11 +45,13 @@ pub(super) fn replay(
 /// Whether the actors fit together, and all that they cannot write stays as it is.
 fn leaves_the_rest(instance: &Instance, before: &[u64], after: &[u64], actors: &[Taken]) -> bool {
     let mut is_legal = match actors {
-        [(_, one)] => one.label.complement().is_none(),
-        [one, other] => one.0 != other.0 && one.1.label.complement() == Some(other.1.label),
+        [one] => one.command.label.complement().is_none(),
+        [one, other] => {
+            one.node != other.node && one.command.label.complement() == Some(other.command.label)
+        }
         _ => false,
     };
-    let acts = |node: usize| actors.iter().any(|(actor, _)| *actor == node);
+    let acts = |node: usize| actors.iter().any(|actor| actor.node == node);
     for (index, node) in instance.nodes.iter().enumerate().filter(|(index, _)| !acts(*index)) {
         let mut variables = node.process.variables().iter().zip(&node.process.0.roles);
         is_legal &= variables.all(|(variable, role)| {
@@ -70,7 +72,7 @@ fn leaves_the_rest(instance: &Instance, before: &[u64], after: &[u64], actors: &
 fn is_step(
     instance: &Instance,
     (before, after): (&[u64], &[u64]),
-    &(node, Command { rule, label, .. }): &Taken,
+    &Taken { node, command: Command { rule, label, .. } }: &Taken,
     meter: &mut Meter,
 ) -> Result<bool, Stop> {
     let process = &instance.nodes[node].process;

@@ -90,9 +90,7 @@ impl<T: Finite> Spokes<T> {
         value.finite_index(self.bounds).ok_or_else(outside)
     }
 
-    /// The value of the next `spokes` variable of a state that is being read.
-    #[doc(hidden)]
-    pub fn __next(name: &'static str) -> Self {
+    pub(in crate::network) fn next(name: &'static str) -> Self {
         let known =
             KNOWN.with_borrow_mut(Vec::pop).map(|(set, bounds)| (Source::Known(set), bounds));
         let open = || oracle::open().map(|(handle, bounds)| (Source::Open(handle), bounds));
@@ -107,16 +105,12 @@ impl<T: Finite> Spokes<T> {
         }
     }
 
-    /// Runs the rest of a rule for each spoke that it may choose, given by its value and an index.
-    #[doc(hidden)]
-    pub fn __choose(self, mut code: impl FnMut(T, usize)) {
+    pub(in crate::network) fn choose(self, mut code: impl FnMut(T, usize)) {
         let Some(handle) = self.handle() else { return };
         oracle::choose(handle, &mut |value, at| code(T::finite_value(value, self.bounds), at));
     }
 
-    /// Makes `copy` and the chosen spoke with this index equal again, after a write to either.
-    #[doc(hidden)]
-    pub fn __reconcile(&mut self, index: usize, copy: &mut T) {
+    pub(in crate::network) fn reconcile(&mut self, index: usize, copy: &mut T) {
         if let (Some(handle), Ok(number)) =
             (self.handle(), self.number(*copy).map_err(oracle::fail))
         {
