@@ -38,6 +38,7 @@ pub fn check(
     *CURRENT.write().unwrap() = Some((Arc::new(model.clone()), claim));
     // A check takes a tenth of a second, except for a few searches through several rounds.
     let patience = Duration::from_secs(if model.has_rounds { 8 } else { 30 });
+    let patience = if tiny_tuning { patience / 2 } else { patience };
     let options = Options { tiny_tuning, ..Options::default() };
     let verdict = Property::<Subject>::new(0).options(options).timeout(patience).check()?;
     Ok(verdict.map(|proof| proof, |trace| trace.untyped()))
