@@ -112,6 +112,8 @@ tuning! {
     /// How long the blocks have to themselves, before the whole encoding gets a turn. The usual
     /// protocol needs no more.
     first_turn: Duration = ms(120), ms(120);
+    /// With fewer blocks than this, the whole encoding has the first turn, as it usually wins.
+    blocks_to_lead: usize = 10, 0;
     /// A turn lasts at least so long for each constraint.
     turn_per_constraint: Duration = Duration::from_micros(100), ms(0);
     /// A stage with at most this many rules is never cut. Canonical.

@@ -104,7 +104,8 @@ impl Prepared {
     pub fn can_start(&self, condition: &Formula, budget: &Budget) -> Result<bool, Unknown> {
         let mut space = self.system.space.clone();
         let condition = space.prop(condition) & space.definitions();
-        Solver::new(budget).allows(&(self.system.start.clone() & condition))
+        let start = self.system.start.clone() & condition;
+        Solver::new(budget).allows(&start.substitute(&self.system.first_frame(&space)))
     }
 
     fn is_decidable(&self, query: &Query, bound: Option<u32>) -> bool {
@@ -259,7 +260,7 @@ fn check_environment(
     let assumptions =
         Prop::all(automaton.assumptions().iter().map(|condition| space.prop(condition)));
     solver.assert(&(assumptions & space.definitions()));
-    if !solver.allows(&system.start)? {
+    if !solver.allows(&system.start.substitute(&system.first_frame(&system.space)))? {
         let (what, conditions) = match solver.is_satisfiable()? {
             false => ("no parameters satisfy the assumptions", automaton.assumptions()),
             true => ("no configuration satisfies the initial conditions", automaton.init()),

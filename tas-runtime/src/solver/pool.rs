@@ -15,6 +15,7 @@ use std::time::Duration;
 
 use super::memory;
 use super::race::interruptible;
+use super::session::Session;
 use crate::limits::{Budget, Options};
 use crate::verdict::{Stop, Unknown};
 
@@ -89,11 +90,12 @@ pub(crate) fn supervise<T: Send + 'static>(
     outcome.unwrap_or_else(|panic| resume_unwind(panic))
 }
 
-/// Starts a thread for the checks to come, so that Z3 is set up while their model is read.
+/// Starts threads for so many checks at once, so that Z3 is set up while their model is read. More
+/// than two seldom pay for their contexts, so the others are left to start when they are needed.
 #[doc(hidden)]
-pub fn warm_up() {
+pub fn warm_up(checks: usize) {
     let mut pool = lock();
-    if pool.idle.is_empty() && pool.running == 0 {
+    for _ in pool.idle.len() + pool.running..checks.min(*CORES).min(2) {
         pool.idle.extend(Worker::start());
     }
 }
@@ -155,7 +157,14 @@ impl Worker {
         let ((jobs, queue), (alarm, alarms)) = (mpsc::channel::<Job>(), mpsc::channel());
         let thread = thread::Builder::new().stack_size(STACK).spawn(move || {
             IS_WORKER.set(true);
-            interruptible(move || alarms.recv().is_ok(), || queue.iter().for_each(|job| job()));
+            interruptible(
+                move || alarms.recv().is_ok(),
+                || {
+                    // This leaves an empty solver at hand, made while the first model is still being read.
+                    drop(Session::open(0));
+                    queue.iter().for_each(|job| job());
+                },
+            );
         })?;
         Ok(Self { jobs, alarm, thread })
     }

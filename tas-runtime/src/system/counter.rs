@@ -98,6 +98,14 @@ impl System {
         Self { space, start, transitions, broadcasts }
     }
 
+    /// The variables of `space` for a first configuration, with 0 for those that plainly start so.
+    /// Nearly all do, and the solver then need not hear of them.
+    pub fn first_frame(&self, space: &Space) -> Vec<Sum> {
+        let mut first = space.frame();
+        self.start.zeros().for_each(|var| first[var.index()] = Sum::default());
+        first
+    }
+
     /// The literals of the guards, in order. A guard that rules share counts once.
     pub fn guard_literals(&self) -> impl Iterator<Item = &Sum> {
         let guards =

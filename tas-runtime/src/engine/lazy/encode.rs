@@ -87,8 +87,7 @@ impl<'a> Encoding<'a> {
         blocks: Option<&'a Blocks>,
         budget: &'a Budget,
     ) -> Result<Self, Unknown> {
-        let mut first = system.space.frame();
-        system.start.zeros().for_each(|var| first[var.index()] = Sum::default());
+        let first = system.first_frame(&system.space);
         let mut constraints = Constraints::after(first.len());
         constraints.require(system.start.substitute(&first));
         let mut depth = Sum::default();

@@ -3,7 +3,7 @@
 use super::frame::state_in;
 use crate::engine::search::Searched;
 use crate::limits::Budget;
-use crate::logic::{Prop, Sum};
+use crate::logic::Prop;
 use crate::solver::Solver;
 use crate::system::{State, System};
 use crate::verdict::Unknown;
@@ -61,8 +61,7 @@ impl<'a> Instances<'a> {
     /// The least start that is not excluded.
     pub fn next(&self) -> Result<Option<State>, Unknown> {
         let (System { space, start, .. }, mut solver) = (self.system, Solver::new(self.budget));
-        let mut first = space.frame();
-        start.zeros().for_each(|var| first[var.index()] = Sum::default());
+        let first = self.system.first_frame(space);
         solver.assert(&start.substitute(&first));
         self.excluded.iter().for_each(|start| solver.assert(&!Prop::pinned(&first, start)));
         let Some(mut least) = solver.solve()? else { return Ok(None) };

@@ -71,7 +71,7 @@ impl<'a> Lazy<'a> {
         precision: &mut Precision,
     ) -> Result<Option<Found>, Unknown> {
         (precision.sorted, precision.arrivals) = (self.blocks.is_some(), true);
-        let turns = Turns::new(self.blocks.is_some(), self.budget);
+        let turns = Turns::new(self.blocks.as_ref(), self.budget);
         let mut progress = Progress { precision: precision.clone(), turns, first: None };
         let outcome = self.explore(want, &mut progress);
         *precision = progress.precision;

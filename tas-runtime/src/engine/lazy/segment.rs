@@ -175,7 +175,8 @@ impl<'a> Segment<'a> {
     }
 
     fn suspects(&self, unfounded: Vec<Sum>, all_guards: Vec<Sum>) -> Vec<Blame> {
-        let mut nearest = Blame::default();
+        let (mut nearest, mut frozen) = (Blame::default(), Blame::default());
+        let far = self.encoding.blocks.map(|blocks| &blocks.far);
         for (rule, _) in self.left.iter().filter(|(rule, _)| self.state[rule.from.index()] > 0) {
             if rule.guard.holds(self.state) {
                 let after = |literal: &&Sum| {
@@ -190,6 +191,9 @@ impl<'a> Segment<'a> {
             } else {
                 let false_now = |literal: &&Sum| literal.evaluate(self.state) < 0;
                 nearest.guards.extend(rule.guard.literals().into_iter().filter(false_now).cloned());
+                // A frozen literal may have let the rule fire before the others closed.
+                let is_frozen = |literal: &&Sum| far.is_some_and(|far| far.freezes(literal));
+                frozen.guards.extend(rule.guard.literals().into_iter().filter(is_frozen).cloned());
             }
         }
         let invariants = self.invariant.literals().into_iter().cloned().collect();
@@ -197,6 +201,11 @@ impl<'a> Segment<'a> {
         let closed =
             nearest.guards.iter().any(|literal| space.direction(literal) == Direction::Falling);
         let cheapest = Blame { unfounded, closed, ..Blame::default() };
-        vec![cheapest, nearest, Blame { guards: all_guards, invariants, ..Blame::default() }]
+        vec![
+            cheapest,
+            frozen,
+            nearest,
+            Blame { guards: all_guards, invariants, ..Blame::default() },
+        ]
     }
 }

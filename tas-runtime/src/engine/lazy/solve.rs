@@ -8,6 +8,7 @@ use super::encode::{Encoding, Leg};
 use crate::limits::Budget;
 use crate::logic::{Prop, Sum, Var};
 use crate::solver::{Chain, Links, Minimise, Solved, Solver, Valuation};
+use crate::system::Blocks;
 use crate::verdict::Unknown;
 
 /// Lemmas may fail to converge where the solver has no trouble with the whole encoding, as when
@@ -17,13 +18,15 @@ pub(super) struct Turns {
     /// `None` if the encoding is solved as a whole.
     chain: Option<Chain>,
     length: Duration,
-    whole_has_won: bool,
+    whole_is_next: bool,
 }
 
 impl Turns {
-    pub fn new(is_long: bool, budget: &Budget) -> Self {
-        let chain = is_long.then(|| Chain::new(budget));
-        Self { chain, length: budget.tuning.first_turn, whole_has_won: false }
+    pub fn new(blocks: Option<&Blocks>, budget: &Budget) -> Self {
+        let whole_is_next =
+            blocks.is_some_and(|blocks| blocks.count < budget.tuning.blocks_to_lead);
+        let chain = blocks.map(|_| Chain::new(budget));
+        Self { chain, length: budget.tuning.first_turn, whole_is_next }
     }
 }
 
@@ -66,7 +69,7 @@ impl<'a> EncodingSolver<'a> {
         let size = u32::try_from(constraints.list.len()).unwrap_or(u32::MAX);
         turns.length = turns.length.max(budget.tuning.turn_per_constraint.saturating_mul(size));
         while let (Some(chain), Some(links)) = (&mut turns.chain, &self.links) {
-            if !std::mem::take(&mut turns.whole_has_won) {
+            if !std::mem::take(&mut turns.whole_is_next) {
                 let all = all().cloned().collect_vec();
                 match chain.solve(links, &constraints.list, &all, objectives, turns.length)? {
                     Solved::Solution(solution) => return Ok(Some(Some(solution))),
@@ -82,7 +85,7 @@ impl<'a> EncodingSolver<'a> {
             self.extra.iter().for_each(|prop| solver.assert(prop));
             if solver.allows(extra).is_ok() {
                 solver.set_budget(budget);
-                (turns.whole_has_won, self.whole) = (true, Some(solver));
+                (turns.whole_is_next, self.whole) = (true, Some(solver));
                 break;
             }
             turns.length = turns.length.saturating_mul(3);
