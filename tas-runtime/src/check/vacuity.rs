@@ -204,7 +204,11 @@ impl Vacuity {
             return Ok(known.clone());
         }
         let mut positive = automaton.parameters().collect_vec();
-        let someone = automaton.locations().sum::<Linear>().above(0);
+        // A model without locations asks about its parameters alone.
+        let someone = match automaton.locations().len() {
+            0 => Formula::TRUE,
+            _ => automaton.locations().sum::<Linear>().above(0),
+        };
         let all = Formula::all(positive.iter().map(|parameter| parameter.above(0)));
         if !prepared.can_start(&(all & someone.clone()), budget)? {
             let (mut space, mut solver) = (prepared.system.space.clone(), Solver::new(budget));
