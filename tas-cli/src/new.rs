@@ -39,7 +39,9 @@ fn create(folder: &Path, name: &str) -> io::Result<()> {
     let manifest = format!(
         "[package]\nname = \"{name}\"\nversion = \"0.1.0\"\nedition = \"2024\"\n\n\
          [dependencies]\ntas-runtime = {dependency}\n\n\
-         # Remove this to make the crate a member of a workspace around it.\n[workspace]\n"
+         # Remove the rest to make the crate a member of a workspace around it.\n[workspace]\n\n\
+         # Tests compile faster without debug information for the checkers.\n\
+         [profile.dev.package.\"*\"]\ndebug = false\n"
     );
     fs::write(folder.join("Cargo.toml"), manifest)?;
 

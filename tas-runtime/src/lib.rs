@@ -1,44 +1,27 @@
 //! Prove fault-tolerant distributed protocols correct for every number of processes.
 
-// Lets the expansion of `tas!` name this crate from within it.
-extern crate self as tas_runtime;
-
 #[doc(hidden)]
 pub mod __private;
-mod abstraction;
-mod check;
-mod claims;
-pub mod conform;
-mod engine;
-mod evidence;
 pub mod format;
-mod limits;
-mod local;
-mod logic;
-pub mod model;
 pub mod network;
 #[cfg(feature = "pictures")]
 pub mod picture;
 pub mod protocol;
-mod replacement;
-mod solver;
-mod system;
-mod testing;
-mod thresholds;
-mod trace;
-mod tuning;
-mod verdict;
 
-pub use abstraction::{Abstraction, Obstacle};
-pub use check::{Checker, DeadRules, Proof};
-pub use claims::{Abstracts, Property, ReplacementClaim, Witness};
-pub use limits::{Limits, Options};
-pub use local::Finite;
-pub use model::{Automaton, Builder, Replacement, Template};
-pub use protocol::{Count, Round};
-pub use replacement::{Difference, Goal};
+pub use tas_core::abstraction::{Abstraction, Obstacle};
+pub use tas_core::check::{Checker, DeadRules, Proof};
+pub use tas_core::claims::{Abstracts, Property, ReplacementClaim, Witness};
+pub use tas_core::limits::{Limits, Options};
+pub use tas_core::local::Finite;
+#[doc(inline)]
+pub use tas_core::model;
+pub use tas_core::model::{Automaton, Builder, Replacement, Template};
+pub use tas_core::replacement::{Difference, Goal};
 #[doc(hidden)]
-pub use solver::warm_up;
+pub use tas_core::solver::warm_up;
+pub use tas_core::thresholds::{Condition, Solution, Solutions};
+pub use tas_core::trace::{Configuration, Ending, Step, Trace};
+pub use tas_core::verdict::{Detail, Error, Reason, Unknown, Verdict};
 pub use tas_macros::Finite;
 /// ```
 /// use tas_runtime::tas;
@@ -71,6 +54,6 @@ pub use tas_macros::Finite;
 /// The manual's `language.md`, `modules.md` and `networks.md` are the reference.
 pub use tas_macros::tas;
 pub use tas_model::trace::Explanation;
-pub use thresholds::{Condition, Solution, Solutions};
-pub use trace::{Configuration, Ending, Step, Trace};
-pub use verdict::{Detail, Error, Reason, Unknown, Verdict};
+#[doc(inline)]
+pub use tas_protocol::conform;
+pub use tas_protocol::{Count, Round};

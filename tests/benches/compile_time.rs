@@ -1,6 +1,6 @@
 //! How long a crate with one large `tas!` takes to compile, in a debug build with its tests.
 //!
-//! With the argument `automata`, `chains` or `protocols` it times only those.
+//! With the argument `automata`, `chains`, `networks` or `protocols` it times only those.
 
 use std::fmt::Write;
 use std::path::Path;
@@ -77,6 +77,21 @@ fn protocol(rules: usize) -> String {
     text + "} } }\n"
 }
 
+/// A ring of processes whose rules each have a guard and an update.
+fn network(rules: usize) -> String {
+    let rule =
+        |rule| format!("rule r{rule} if left && count == {} {{ right = !right; }}\n", rule % 8);
+    let rules: String = (0..rules).map(rule).collect();
+    format!(
+        "tas_runtime::tas! {{
+            process Node {{ state count: u8 in 0..8 = 0; port left, right: bool = false; {rules} }}
+            network Ring = ring(Node, left <=> right) {{
+                property low: always(|node: Node| node.count < 8);
+            }}
+        }}"
+    )
+}
+
 /// The processor time of the processes that this one has waited for.
 fn seconds_of_children() -> io::Result<f64> {
     let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
@@ -110,13 +125,15 @@ fn main() -> io::Result<()> {
     let kinds = [
         ("automata", automaton as fn(_) -> _, [10, 1_000, 7_000, 70_000]),
         ("chains", chain, [10, 600, 2_000, 6_000]),
+        ("networks", network, [2, 10, 100, 1_000]),
         ("protocols", protocol, [2, 10, 100, 1_000]),
     ];
     for (kind, source, sizes) in kinds {
         if only.as_ref().is_none_or(|only| only == kind) {
             println!("| Rules of {kind} | Processor seconds |\n|---:|---:|");
             for rules in sizes {
-                println!("| {rules} | {:.1} |", compile(source(rules))?);
+                let least = compile(source(rules))?.min(compile(source(rules))?);
+                println!("| {rules} | {least:.2} |");
             }
         }
     }

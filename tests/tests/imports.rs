@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use itertools::Itertools;
 use petgraph::algo::tarjan_scc;
 use petgraph::graphmap::DiGraphMap;
 use syn::{Item, UseTree, Visibility};
+
+const PAGE: &str = include_str!("../../docs/architecture.md");
 
 /// A path from the root of a crate.
 type Name = Vec<String>;
@@ -96,42 +98,48 @@ fn circles(edges: &[(Name, Name)], depth: usize) -> Vec<String> {
         .collect()
 }
 
+fn workspace() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("..")
+}
+
 fn edges_of(name: &str) -> Vec<(Name, Name)> {
     let mut modules = Crate::default();
-    modules.read(
-        &Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(name).join("src"),
-        &Name::new(),
-    );
+    modules.read(&workspace().join(name).join("src"), &Name::new());
     modules.edges()
+}
+
+/// The names of the crates of the product.
+fn crates() -> Vec<String> {
+    let entries = fs::read_dir(workspace()).unwrap();
+    let names = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap());
+    names.filter(|name| name.starts_with("tas-")).sorted().collect()
 }
 
 #[test]
 fn no_files_or_folders_import_each_other() {
-    let found =
-        ["tas-model", "tas-macros", "tas-runtime", "tas-cli"].into_iter().flat_map(|name| {
-            let edges = edges_of(name);
-            assert!(edges.len() > 10, "{name} has imports");
-            [1, 2, usize::MAX]
-                .map(|depth| circles(&edges, depth))
-                .concat()
-                .into_iter()
-                .map(move |circle| format!("{name}: {circle}"))
-        });
+    let found = crates().into_iter().flat_map(|name| {
+        let edges = edges_of(&name);
+        assert!(edges.len() > 10, "{name} has imports");
+        [1, 2, usize::MAX]
+            .map(|depth| circles(&edges, depth))
+            .concat()
+            .into_iter()
+            .map(move |circle| format!("{name}: {circle}"))
+    });
     let found = found.unique().join("\n");
     assert!(found.is_empty(), "these import each other:\n{found}");
 }
 
 /// The drawing has a line for each layer, from the top down, and names its modules before a `│`.
 #[test]
-fn the_runtime_has_the_layers_that_are_drawn() {
-    let page = include_str!("../../docs/architecture.md");
-    let layers = page.lines().filter_map(|line| Some(line.split_once('│')?.0)).collect_vec();
+fn the_core_has_the_layers_that_are_drawn() {
+    let layers = PAGE.lines().filter_map(|line| Some(line.split_once('│')?.0)).collect_vec();
     let layer = |name: &Name| {
         let found =
             layers.iter().position(|layer| layer.split_whitespace().contains(name[0].as_str()));
         found.unwrap_or_else(|| panic!("docs/architecture.md does not draw `{}`", name[0]))
     };
-    let edges = edges_of("tas-runtime")
+    let edges = edges_of("tas-core")
         .into_iter()
         .filter(|(from, to)| !from.is_empty() && from.first() != to.first());
     let upward = edges.filter(|(from, to)| to.is_empty() || layer(from) >= layer(to));
@@ -139,6 +147,19 @@ fn the_runtime_has_the_layers_that_are_drawn() {
         .map(|(from, to)| format!("{} imports {}", from.join("::"), to.join("::")))
         .join("\n");
     assert!(upward.is_empty(), "{upward}");
+}
+
+/// The table of crates has a row for each, whose last cell lists the others that it depends on.
+#[test]
+fn the_crates_have_the_dependencies_that_are_listed() {
+    for name in crates() {
+        let manifest = fs::read_to_string(workspace().join(&name).join("Cargo.toml")).unwrap();
+        let real =
+            manifest.lines().filter_map(|line| line.strip_prefix("tas-")?.split_once(".workspace"));
+        let row = PAGE.lines().find(|line| line.starts_with(&format!("| `{name}` |")));
+        let listed = row.and_then(|row| row.split('|').nth_back(1)).map(str::trim);
+        assert_eq!(listed, Some(real.map(|(other, _)| other).join(", ").as_str()), "{name}");
+    }
 }
 
 #[test]

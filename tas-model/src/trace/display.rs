@@ -77,6 +77,13 @@ impl<A> Configuration<A> {
 /// `{:#}` adds the file and line of each rule, and `{:+}` adds the explanation.
 impl<A, M: Model> fmt::Display for Trace<A, M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // That way the user's crate does not compile the text for each type of automaton.
+        self.untyped().write(f)
+    }
+}
+
+impl<M: Model> Trace<(), M> {
+    fn write(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let automaton = &self.automaton;
         writeln!(f, "parameters  {}", self.first().show_parameters(automaton))?;
         writeln!(f, "start       {}", self.first().show_state(automaton))?;

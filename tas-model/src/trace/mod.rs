@@ -21,7 +21,7 @@ use derive_where::derive_where;
 
 use crate::{Automaton, Formula, GlobalRuleId, RuleId};
 
-/// A handle to an automaton, such as the wrapper that `tas-runtime` adds its checks to.
+/// A handle to an automaton, such as the wrapper that `tas-core` adds its checks to.
 pub trait Model: Deref<Target = Automaton> + Clone + Eq {}
 
 impl<M: Deref<Target = Automaton> + Clone + Eq> Model for M {}

@@ -1,9 +1,7 @@
 //! Model files: ByMC's `.ta`, TACO's `.eta`, and `.sta`, which adds global rules.
 
-mod abstraction;
 mod itf;
 mod read;
-mod rust;
 mod text;
 mod write;
 
@@ -12,5 +10,5 @@ pub use read::{
     MAX_EXPANSION, MAX_FILE_SIZE, MAX_PENDING, ModelFile, ReadError, TemplateFile, parse,
     parse_template, read, read_template,
 };
-pub use rust::source;
+pub use tas_core::rust_source::source;
 pub use write::{WriteError, write};

@@ -3,10 +3,10 @@
 //! It uses an extension of ByMC's format only for a part that has no other spelling.
 
 use itertools::Itertools;
+use tas_core::model::{ClaimKind, Formula, GlobalRule, Resting, Rule, Syntax, Term, Update};
 
 use super::text::{is_name_part, is_name_start};
 use crate::Automaton;
-use crate::model::{ClaimKind, Formula, GlobalRule, Resting, Rule, Syntax, Term, Update};
 
 /// A name that a model file cannot hold.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

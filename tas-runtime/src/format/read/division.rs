@@ -3,8 +3,9 @@
 //! A model divides only parameters. For integers and `d > 0`, `e / d >= k` is `e >= d * k`, and
 //! `e / d <= k` is `e <= d * k + d - 1`. Both are exact, for a negative `e` too.
 
+use tas_core::model::{Expression, Formula, Linear, Relation, Term};
+
 use super::error::Misuse;
-use crate::model::{Expression, Formula, Linear, Relation, Term};
 
 /// The comparison as a formula that divides only parameters.
 pub(super) fn compare(left: Linear, relation: Relation, right: Linear) -> Result<Formula, Misuse> {

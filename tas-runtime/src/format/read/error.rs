@@ -4,12 +4,12 @@ use std::fmt::{self, Display};
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use itertools::Itertools;
+use tas_core::model::{Fault, MAX_NESTING, suggestion};
 use winnow::Stateful;
 use winnow::error::ParserError;
 use winnow::stream::Offset;
 
 use crate::format::text::{is_name_part, line_ends};
-use crate::model::{Fault, MAX_NESTING, suggestion};
 
 /// More mistakes than this are only counted.
 const MOST_SHOWN: usize = 10;

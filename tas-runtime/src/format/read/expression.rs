@@ -2,6 +2,7 @@
 //!
 //! Generated files nest parentheses thousands deep, which a recursive parser would not survive.
 
+use tas_core::model::{Formula, Linear, Relation};
 use winnow::Parser;
 use winnow::stream::Stream;
 
@@ -10,7 +11,6 @@ use super::scope::Input;
 use super::token::{blanks, name, number};
 use super::value::{Infix, Prefix, Value};
 use crate::format::text::{is_name_part, is_name_start};
-use crate::model::{Formula, Linear, Relation};
 
 /// The most parentheses and operators of an expression that may be open at one point.
 pub const MAX_PENDING: usize = 100_000;

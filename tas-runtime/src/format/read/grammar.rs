@@ -1,5 +1,6 @@
 //! The header, the declarations and the sections of a file.
 
+use tas_core::model::{ClaimKind, ConditionKind, Formula, Resting, Start, Term};
 use winnow::Parser;
 use winnow::combinator::{alt, delimited, not, opt, peek, repeat, separated, terminated};
 use winnow::stream::Offset;
@@ -10,7 +11,6 @@ use super::expression::{condition, expression};
 use super::rules::{global_rule, rule};
 use super::scope::{Input, Meaning, Scope};
 use super::token::{accept, blanks, block, end, keyword, label, name, number, symbol};
-use crate::model::{ClaimKind, ConditionKind, Formula, Resting, Start, Term};
 
 const HEADERS: [&str; 5] = ["skel", "ta", "TA", "threshAuto", "thresholdAutomaton"];
 

@@ -1,5 +1,8 @@
 //! Local rules with their updates, and global rules.
 
+use tas_core::model::{
+    Formula, GlobalKind, GlobalRule, Location, Move, Part, Rule, Shared, Update,
+};
 use winnow::Parser;
 use winnow::combinator::{alt, delimited, opt, preceded, separated, separated_pair, terminated};
 use winnow::stream::Offset;
@@ -8,7 +11,6 @@ use super::error::{Mistake, Parsed};
 use super::expression::{condition, linear};
 use super::scope::{Input, MAX_EXPANSION};
 use super::token::{accept, blanks, block, end, keyword, label, name, symbol};
-use crate::model::{Formula, GlobalKind, GlobalRule, Location, Move, Part, Rule, Shared, Update};
 
 /// `id: from -> to when (guard) must (condition) do { updates };`
 pub(super) fn rule<'s>(input: &mut Input<'s>) -> Parsed<'s, ()> {

@@ -2,6 +2,9 @@
 
 use itertools::Itertools;
 use rustc_hash::{FxHashMap, FxHashSet};
+use tas_core::model::{
+    Formula, Location, MAX_VARIABLES, Part, Position, Problem, Resting, Rule, Shared, Term,
+};
 use winnow::Stateful;
 use winnow::stream::Offset;
 
@@ -9,9 +12,6 @@ use super::error::{Mistake, Parsed};
 use super::unknowns::Unknowns;
 use super::value::Value;
 use crate::format::text::line_ends;
-use crate::model::{
-    Formula, Location, MAX_VARIABLES, Part, Position, Problem, Resting, Rule, Shared, Term,
-};
 use crate::{Automaton, Builder, Template};
 
 /// The most bytes of text that all uses of a file's `define`s may stand for, together.

@@ -1,9 +1,9 @@
 //! The `unknowns` of a template, and their products with parameters and variables.
 
 use indexmap::IndexMap;
+use tas_core::model::{Automaton, Builder, Formula, Hole, Linear, Parameter, Template, Term};
 
 use super::error::Misuse;
-use crate::model::{Automaton, Builder, Formula, Hole, Linear, Parameter, Template, Term};
 
 /// Each unknown, and each product of one with a term, is a parameter of the automaton that is read.
 #[derive(Debug, Default)]

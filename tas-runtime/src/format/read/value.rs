@@ -4,9 +4,10 @@
 
 use std::collections::VecDeque;
 
+use tas_core::model::{Formula, Linear, MAX_NESTING, Relation};
+
 use super::division;
 use super::error::Misuse;
-use crate::model::{Formula, Linear, MAX_NESTING, Relation};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Prefix {

@@ -1,0 +1,13 @@
+//! Verdicts on the properties of an automaton: what the engines' answers mean, and when a proof
+//! would mean nothing.
+
+mod checker;
+mod dead_rules;
+mod fairness;
+mod proof;
+mod vacuity;
+
+pub use self::checker::Checker;
+pub use self::dead_rules::DeadRules;
+pub use self::proof::Proof;
+pub use self::proof::Subject;

@@ -1,0 +1,248 @@
+//! How a segment reads the guards of its rules.
+//!
+//! | Literal | Relaxed | Exact |
+//! |---|---|---|
+//! | rising | true at the end, without the help of rules that wait for it | true at the start |
+//! | falling | true at the start | true at the end |
+//!
+//! Two more necessary conditions are added on demand. They cost no further segment, and they settle
+//! most cases that would otherwise need exact literals.
+
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use itertools::Itertools;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+
+use super::encode::Encoding;
+use super::frame::Frame;
+use crate::logic::{Prop, Sum, Var};
+use crate::system::{Direction, Facts, Space, Transition};
+
+/// The rules of a leg, each with its count.
+pub(super) type Counts<'a> = [(&'a Transition, Var)];
+
+/// Counted rules, by the shared variables that they change.
+pub(super) struct Movers<'a, T>(FxHashMap<Var, Vec<(usize, &'a Transition, T)>>);
+
+impl<'a, T: Copy> Movers<'a, T> {
+    pub fn new(counts: impl Iterator<Item = (&'a Transition, T)>) -> Self {
+        let mut movers = FxHashMap::<_, Vec<_>>::default();
+        for (index, (rule, count)) in counts.enumerate() {
+            rule.updates
+                .iter()
+                .for_each(|update| movers.entry(update.0).or_default().push((index, rule, count)));
+        }
+        Self(movers)
+    }
+
+    /// Those that change `literal`, each once.
+    fn of(&self, literal: &Sum) -> impl Iterator<Item = (&'a Transition, T)> {
+        let lists = literal.terms().iter().filter_map(|term| self.0.get(&term.0));
+        let merged =
+            lists.kmerge_by(|one, other| one.0 < other.0).dedup_by(|one, other| one.0 == other.0);
+        merged.map(|&(_, rule, count)| (rule, count))
+    }
+
+    fn number(&self, literal: &Sum) -> usize {
+        literal.terms().iter().filter_map(|term| self.0.get(&term.0)).map(Vec::len).sum()
+    }
+}
+
+/// The value of `literal` after only those of the counted steps that wait for none of `awaited`.
+fn unaided(
+    facts: &Facts,
+    literal: &Sum,
+    awaited: &[Sum],
+    movers: &Movers<Var>,
+    before: &Frame,
+) -> Sum {
+    let free = movers.of(literal).filter(|(rule, _)| !facts.waits_for(rule, awaited));
+    literal.substitute(before)
+        + Sum::new(free.map(|(rule, count)| (count, rule.effect_on(literal))).collect(), 0)
+}
+
+/// Counted steps between two frames: a segment, or a pass.
+pub(super) struct Stretch<'a> {
+    pub space: &'a Space,
+    pub facts: &'a Facts,
+    pub movers: Movers<'a, Var>,
+    pub before: &'a Frame,
+    pub after: &'a Frame,
+}
+
+impl Stretch<'_> {
+    /// The value that the guards of these steps see for `literal`, as in the table above. A relaxed
+    /// rising literal gets the help of all rules unless the closer reading `is_worth_it`.
+    pub fn read(&self, literal: &Sum, is_exact: bool, is_worth_it: impl FnOnce() -> bool) -> Sum {
+        match (self.space.direction(literal), is_exact) {
+            (Direction::Rising, false) if is_worth_it() => {
+                self.unaided(literal, std::slice::from_ref(literal))
+            }
+            (Direction::Rising, false) | (Direction::Falling, true) => {
+                literal.substitute(self.after)
+            }
+            _ => literal.substitute(self.before),
+        }
+    }
+
+    fn unaided(&self, literal: &Sum, awaited: &[Sum]) -> Sum {
+        unaided(self.facts, literal, awaited, &self.movers, self.before)
+    }
+}
+
+impl Encoding<'_> {
+    /// Requires the guard of each rule that fires, with each literal read by `read`.
+    pub(super) fn require_guards(&mut self, counts: &Counts, mut read: impl FnMut(&Sum) -> Sum) {
+        let distinct = counts
+            .iter()
+            .map(|counted| &counted.0.guard)
+            .unique_by(|guard| Arc::as_ptr(guard))
+            .collect_vec();
+        let literals = distinct.iter().flat_map(|guard| guard.literals()).unique();
+        let readings = literals.map(|literal| {
+            let flag = self.frozen.as_ref().and_then(|flags| flags.get(literal));
+            (
+                literal,
+                Prop::natural(flag.map_or_else(|| read(literal), |&flag| Sum::from(flag) - 1)),
+            )
+        });
+        let readings: FxHashMap<_, _> = readings.collect();
+        let guards = distinct.iter().map(|original| {
+            let guard = original.map(&|literal| readings[literal].clone());
+            // Unrolled encodings get projected, and long ones cut, which needs the guards in place.
+            let in_place = self.precision.unrolled.is_some() || self.blocks.is_some();
+            (
+                Arc::as_ptr(original),
+                if in_place { guard } else { self.constraints.abbreviate(guard) },
+            )
+        });
+        let guards: FxHashMap<_, _> = guards.collect();
+        for &(rule, count) in counts {
+            self.constraints
+                .require(Sum::from(count).at_most(0) | guards[&Arc::as_ptr(&rule.guard)].clone());
+        }
+    }
+
+    /// The guards of a segment that starts at `before` and is the latest leg.
+    pub(super) fn require_segment_guards(&mut self, counts: &Counts, before: &Frame) {
+        let (after, space, facts, tuning) =
+            (self.now.clone(), &self.system.space, self.facts, self.budget.tuning);
+        let (exact, movers) =
+            (std::mem::take(&mut self.exact), Movers::new(counts.iter().copied()));
+        let stretch = Stretch { space, facts, movers, before, after: &after };
+        let (mut scrutinised, is_stage) = (0..tuning.scrutinised_literals, self.frozen.is_some());
+        self.require_guards(counts, |literal| {
+            stretch.read(literal, exact.contains(literal), || {
+                !is_stage && scrutinised.next().is_some()
+                    || stretch.movers.number(literal) <= tuning.cheap_movers
+            })
+        });
+        self.exact = exact;
+        // Only a single step closes one of these.
+        for literal in &self.closing {
+            let [old, new] = [before, &after].map(|frame| literal.substitute(frame));
+            if old != new {
+                self.constraints.require(Prop::natural(old).implies(Prop::natural(new)));
+            }
+        }
+        // Of some rising literals, the first to become true does so without waiting for any of them.
+        for awaited in &self.precision.unfounded {
+            if awaited.iter().any(|literal| self.is_frozen(literal)) {
+                continue;
+            }
+            let waiting = counts.iter().filter(|counted| facts.waits_for(counted.0, awaited));
+            let none = Prop::all(waiting.map(|counted| Sum::from(counted.1).at_most(0)));
+            let first = awaited.iter().map(|literal| stretch.unaided(literal, awaited).at_least(0));
+            self.constraints.require(none | Prop::any(first));
+        }
+        if self.precision.jointly {
+            self.require_joint_moments(counts, before);
+        }
+    }
+
+    /// A guard such as `votes >= n && zeros < t` holds after some part of the segment's updates,
+    /// and that part is the same for all its literals.
+    fn require_joint_moments(&mut self, counts: &Counts, before: &Frame) {
+        let space = &self.system.space;
+        let is_falling = |literal: &&Sum| space.direction(literal) == Direction::Falling;
+        // Rules with the same updates are one kind.
+        let mut kinds = IndexMap::<_, (&Transition, Vec<Var>), FxBuildHasher>::default();
+        for &(rule, count) in counts.iter().filter(|(rule, _)| !rule.is_silent()) {
+            kinds.entry(&rule.updates).or_insert((rule, Vec::new())).1.push(count);
+        }
+        let movers = Movers::new(kinds.values().map(|(rule, counts)| (*rule, counts.as_slice())));
+        let mut users = IndexMap::<_, Vec<Var>, FxBuildHasher>::default();
+        let mut scrutinised = 0..self.budget.tuning.scrutinised_literals;
+        for &(rule, count) in counts {
+            let (falling, rising): (Vec<_>, Vec<_>) =
+                rule.guard.literals().into_iter().partition(is_falling);
+            let closers = falling
+                .into_iter()
+                .flat_map(|literal| movers.of(literal))
+                .map(|(kind, _)| kind)
+                .collect_vec();
+            if closers.is_empty() {
+                continue;
+            }
+            let competes = |literal: &&Sum| closers.iter().any(|kind| kind.effect_on(literal) != 0);
+            let known = self.facts.lasting_at(rule.from).filter(competes).collect_vec();
+            if !known.is_empty() || rising.iter().any(competes) {
+                users.entry((&rule.guard, known)).or_default().push(count);
+            }
+        }
+        for ((guard, known), users) in users {
+            let guard =
+                Prop::all(known.into_iter().cloned().map(Prop::Natural)) & Prop::clone(guard);
+            let guard = guard.map(&|literal| match self.is_frozen(literal) {
+                true => Prop::TRUE,
+                false => Prop::Natural(literal.clone()),
+            });
+            let involved = guard.literals().into_iter().flat_map(|literal| movers.of(literal));
+            let involved = involved.unique_by(|(_, counts)| counts[0]).collect_vec();
+            if scrutinised.next().is_none() && involved.len() > self.budget.tuning.cheap_movers {
+                continue;
+            }
+            let parts = involved.into_iter().map(|(kind, counts)| {
+                let part = self.constraints.fresh();
+                self.constraints.require(Sum::of(counts.iter().copied()).at_least(part));
+                (kind, part)
+            });
+            let parts = Movers::new(parts);
+            let guard = guard
+                .map(&|literal| Prop::natural(unaided(self.facts, literal, &[], &parts, before)));
+            let unused = Prop::all(users.into_iter().map(|count| Sum::from(count).at_most(0)));
+            self.constraints.require(unused | guard);
+        }
+    }
+
+    /// The greatest set of rising literals that only make each other true in a segment from `start`,
+    /// as when `x` is raised only if `y >= 1`, and `y` only if `x >= 1`. Such a set is *unfounded*.
+    /// It is empty unless a rule that fires waits for one of them.
+    pub(super) fn unfounded(&self, fired: &[(&Transition, i64)], start: &[i64]) -> Vec<Sum> {
+        let rising = self
+            .system
+            .guard_literals()
+            .filter(|literal| self.system.space.direction(literal) == Direction::Rising);
+        let mut awaited =
+            rising.unique().take(self.budget.tuning.scrutinised_literals).cloned().collect_vec();
+        loop {
+            let free = fired
+                .iter()
+                .filter(|counted| !self.facts.waits_for(counted.0, &awaited))
+                .collect_vec();
+            let size = awaited.len();
+            awaited.retain(|literal| {
+                let effects = free
+                    .iter()
+                    .map(|&&(rule, times)| i128::from(rule.effect_on(literal)) * i128::from(times));
+                literal.evaluate(start) + effects.sum::<i128>() < 0
+            });
+            if free.len() == fired.len() {
+                return Vec::new();
+            } else if awaited.len() == size {
+                return awaited;
+            }
+        }
+    }
+}

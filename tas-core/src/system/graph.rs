@@ -1,0 +1,105 @@
+//! The graph of a system's locations.
+
+use fixedbitset::FixedBitSet;
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::visit::Dfs;
+
+use super::{System, Transition};
+use crate::logic::Var;
+
+/// A graph with a node for each variable, of which only the locations have edges.
+pub(crate) struct Flow(DiGraph<(), ()>);
+
+impl Flow {
+    pub fn new(size: usize, edges: impl Iterator<Item = (Var, Var)>) -> Self {
+        let mut graph = DiGraph::with_capacity(size, edges.size_hint().0);
+        (0..size).for_each(|_| _ = graph.add_node(()));
+        edges.for_each(|(from, to)| _ = graph.add_edge(node(from), node(to), ()));
+        Self(graph)
+    }
+
+    /// The locations that some path leads to from `sources`, these included.
+    pub fn reachable(&self, sources: impl IntoIterator<Item = Var>) -> FixedBitSet {
+        let mut search = Dfs::empty(&self.0);
+        search.stack.extend(sources.into_iter().map(node));
+        while search.next(&self.0).is_some() {}
+        search.discovered
+    }
+}
+
+/// The strongly connected components, each with the length of the longest path to it.
+pub(super) fn leveled_components(graph: &DiGraph<(), ()>) -> Vec<(usize, Vec<NodeIndex>)> {
+    let mut levels = vec![0; graph.node_count()];
+    let components = kosaraju_scc(graph).into_iter().rev().map(|component| {
+        let level = component.iter().map(|node| levels[node.index()]).max().unwrap_or(0);
+        for next in component.iter().flat_map(|&node| graph.neighbors(node)) {
+            levels[next.index()] = levels[next.index()].max(level + 1);
+        }
+        (level, component)
+    });
+    components.collect()
+}
+
+fn node(var: Var) -> NodeIndex {
+    NodeIndex::new(var.index())
+}
+
+/// The position of each location's strongly connected component, in an order that no local rule
+/// goes against.
+pub struct Ranks(Vec<usize>);
+
+impl Ranks {
+    pub fn of(&self, location: Var) -> usize {
+        self.0[location.index()]
+    }
+
+    pub fn on_cycle(&self, transition: &Transition) -> bool {
+        self.of(transition.from) == self.of(transition.to)
+    }
+}
+
+impl System {
+    /// The graph of the local rules.
+    pub(super) fn flow(&self) -> Flow {
+        Flow::new(self.space.size(), self.transitions.iter().map(|rule| (rule.from, rule.to)))
+    }
+
+    pub fn ranks(&self) -> Ranks {
+        // By distance from the start and then by index, so that runs depend on the model alone.
+        let mut components = leveled_components(&self.flow().0);
+        components
+            .sort_by_cached_key(|(level, component)| (*level, component.iter().min().copied()));
+        let mut ranks = vec![0; self.space.size()];
+        for (rank, (_, component)) in components.iter().enumerate() {
+            component.iter().for_each(|node| ranks[node.index()] = rank);
+        }
+        Ranks(ranks)
+    }
+
+    /// The locations where processes may start.
+    pub fn initial(&self) -> Vec<Var> {
+        let mut empty = FixedBitSet::with_capacity(self.space.size());
+        empty.extend(self.start.zeros().map(Var::index));
+        self.space.location_vars().filter(|var| !empty[var.index()]).collect()
+    }
+
+    /// The locations that some path of local and global rules leads to.
+    pub fn occupiable(&self) -> FixedBitSet {
+        Flow::new(self.space.size(), self.edges()).reachable(self.initial())
+    }
+
+    /// The two ends of each local rule, send and receive.
+    pub fn edges(&self) -> impl Iterator<Item = (Var, Var)> {
+        let local = self.transitions.iter().map(|rule| (rule.from, rule.to));
+        local.chain(
+            self.broadcasts.iter().flat_map(|rule| &rule.moves).map(|edge| (edge.from, edge.to)),
+        )
+    }
+
+    pub(super) fn without_unreachable(mut self) -> Self {
+        let occupiable = self.occupiable();
+        self.transitions.retain(|rule| occupiable[rule.from.index()]);
+        self
+    }
+}

@@ -1,0 +1,55 @@
+//! What the tests that `tas!` generates call.
+
+use crate::evidence::{Evidence, Outcome, erase, text};
+use crate::verdict::{Error, Unknown, Verdict};
+
+/// The verdict that makes a generated test pass.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Expect {
+    /// A proof.
+    Holds,
+    /// A proof, or no violation within the bound: `#[bound(k)]`.
+    Bounded,
+    /// A counterexample: `#[violated]`.
+    Violated,
+    /// Neither a compositional proof nor a counterexample: `#[unproved]`.
+    Unproved,
+    /// Anything but a counterexample or an error: `every_rule_can_fire`.
+    NotViolated,
+}
+
+/// Prints the verdict on `subject`, and fails the test unless it is the expected one.
+///
+/// If `TAS_REPORT` names a directory, a test that fails writes its report there.
+#[track_caller]
+pub fn conclude<P: Evidence, C: Evidence>(
+    subject: &str,
+    outcome: Result<Verdict<P, C>, Error>,
+    expect: Expect,
+) {
+    judge(subject, &erase(&outcome), expect);
+}
+
+#[track_caller]
+fn judge(subject: &str, outcome: &Outcome, expect: Expect) {
+    let failure = match (outcome, expect) {
+        (Ok(verdict @ Verdict::Holds(_)), Expect::Holds | Expect::Bounded)
+        | (Ok(verdict @ Verdict::Bounded(_)), Expect::Bounded)
+        | (Ok(verdict @ (Verdict::Holds(_) | Verdict::Unknown(_))), Expect::NotViolated)
+        | (Ok(verdict @ Verdict::Unknown(Unknown::NoCompositionalProof(_))), Expect::Unproved)
+        | (Ok(verdict @ Verdict::Violated(_)), Expect::Violated) => {
+            return println!("{subject} {}", text(verdict));
+        }
+        (Ok(verdict), Expect::Unproved) => {
+            format!("{subject} is marked #[unproved], but {}", text(verdict))
+        }
+        (Ok(verdict), Expect::Violated) => {
+            format!("{subject} is marked #[violated], but {}", text(verdict))
+        }
+        (Ok(verdict), _) => format!("{subject} {}", text(verdict)),
+        (Err(error), _) => format!("{subject}: {error}"),
+    };
+    #[cfg(feature = "pictures")]
+    let failure = crate::report::report_failure(subject, outcome, failure);
+    panic!("{failure}");
+}

@@ -1,0 +1,193 @@
+//! Breadth-first search of the global states of one instance.
+//!
+//! Users are interchangeable, so states that differ only in their order are visited once.
+
+use std::ops::ControlFlow::{Break, Continue};
+
+use indexmap::IndexMap;
+use rustc_hash::FxBuildHasher;
+use tas_core::verdict::Stop;
+
+use super::initial::InitialStates;
+use super::replay::replay;
+use super::semantics::Semantics;
+use crate::claim::Claim;
+use crate::derivation::Ending;
+use crate::instance::Instance;
+use crate::meter::Meter;
+use crate::mistake::Mistake;
+use crate::trace::{Taken, Trace};
+
+pub enum Outcome {
+    /// No state is bad. There are this many, which may be 0.
+    Safe(usize),
+    Violated(Trace),
+    /// The effort ran out first.
+    Unfinished,
+}
+
+struct Search<'a> {
+    instance: &'a Instance,
+    claim: &'a Claim,
+    semantics: Semantics<'a>,
+    /// The canonical states, each with the index of the one from which it was first reached.
+    parents: IndexMap<Box<[u64]>, Option<usize>, FxBuildHasher>,
+    effort: &'a mut u64,
+    meter: Meter,
+}
+
+/// Why the search does not go on.
+enum Halt {
+    /// Something is wrong with the state that has this index.
+    At(usize),
+    Exhausted,
+    Stopped(Stop),
+}
+
+impl<E: Into<Stop>> From<E> for Halt {
+    fn from(reason: E) -> Self {
+        Self::Stopped(reason.into())
+    }
+}
+
+/// Searches `instance`, and takes the steps that it tries from `effort`.
+pub fn search(
+    instance: &Instance,
+    claim: &Claim,
+    effort: &mut u64,
+    meter: Meter,
+) -> Result<Outcome, Stop> {
+    let (semantics, parents) = (Semantics::new(instance), IndexMap::default());
+    let mut search = Search { instance, claim, semantics, parents, effort, meter };
+    match search.explore() {
+        Ok(()) => Ok(Outcome::Safe(search.parents.len())),
+        Err(Halt::At(index)) => search.trace(index).map(Outcome::Violated),
+        Err(Halt::Exhausted) => Ok(Outcome::Unfinished),
+        Err(Halt::Stopped(reason)) => Err(reason),
+    }
+}
+
+impl Search<'_> {
+    fn explore(&mut self) -> Result<(), Halt> {
+        let mut initial = InitialStates::new(self.instance);
+        loop {
+            let before = self.meter.spent();
+            let most_work = before.saturating_add(self.effort.saturating_mul(8));
+            let found = initial.next(&mut self.meter, most_work)?;
+            self.pay(0, before)?;
+            let Some(mut state) = found else { break };
+            self.reach(&mut state, None)?;
+        }
+        if !initial.is_finished() {
+            return Err(Halt::Exhausted);
+        }
+        let (mut next, mut successors) = (0, Vec::new());
+        while let Some((state, _)) = self.parents.get_index(next) {
+            let before = self.meter.spent();
+            self.semantics.enter(state, &mut self.meter)?;
+            self.semantics.learn(&mut self.meter)?;
+            self.pay(0, before)?;
+            let mut meter = self.meter;
+            successors.clear();
+            let flow = self.semantics.successors(|actors, after| {
+                successors.extend_from_slice(after);
+                match meter.tick().and_then(|()| meter.allocate(size_of_val(after))) {
+                    _ if actors[0].1.fault.is_some() => Break(Halt::At(next)),
+                    Ok(()) => Continue(()),
+                    Err(why) => Break(why.into()),
+                }
+            });
+            flow.break_value().map_or(Ok(()), Err)?;
+            for after in successors.chunks_mut(self.instance.nodes.len()) {
+                self.reach(after, Some(next))?;
+            }
+            next += 1;
+        }
+        Ok(())
+    }
+
+    /// Takes `steps` from the effort, and one more for every 8 units of work since `before`.
+    fn pay(&mut self, steps: u64, before: u64) -> Result<(), Halt> {
+        let cost = steps + (self.meter.spent() - before) / 8;
+        *self.effort = self.effort.checked_sub(cost).ok_or(Halt::Exhausted)?;
+        Ok(())
+    }
+
+    fn reach(&mut self, state: &mut [u64], parent: Option<usize>) -> Result<(), Halt> {
+        // A step in a large instance counts for more, since it copies more.
+        let cost = 1 + state.len() as u64 / 8;
+        self.meter.work(cost)?;
+        self.pay(cost, self.meter.spent())?;
+        state[self.instance.first_user..].sort_unstable();
+        if self.parents.contains_key(state) {
+            return Ok(());
+        }
+        self.meter.allocate(size_of_val(state) + 128)?;
+        let (index, _) = self.parents.insert_full((&*state).into(), parent);
+        let before = self.meter.spent();
+        if self.flaw(state, false)?.is_some() {
+            return Err(Halt::At(index));
+        }
+        // The tuples of a large instance can cost more than its steps.
+        if self.claim.is_local() { Ok(()) } else { self.pay(0, before) }
+    }
+
+    /// The nodes to blame in `state`, and for what. Rules that fail count if `faults` is set.
+    fn flaw(&mut self, state: &[u64], faults: bool) -> Result<Option<(Vec<usize>, Ending)>, Stop> {
+        self.semantics.enter(state, &mut self.meter)?;
+        let breach = self.semantics.breach(self.claim, &mut self.meter)?;
+        if breach.is_some() || !(faults || self.claim.deadlock_free) {
+            return Ok(breach);
+        }
+        self.semantics.learn(&mut self.meter)?;
+        if self.semantics.successors(|_, _| Break(())).is_continue() {
+            return Ok(Some(((0..state.len()).collect(), Ending::Stuck)));
+        }
+        let fault = self.semantics.successors(|actors, _| {
+            let (node, command) = actors[0];
+            let blame = |fault| self.instance.local_state(node, state).blame(command.rule, fault);
+            match command.fault.clone().filter(|_| faults).map(blame) {
+                None if faults => Continue(()),
+                mistake => {
+                    Break(mistake.map(|mistake| (vec![node], Ending::Fault(mistake.into()))))
+                }
+            }
+        });
+        Ok(fault.break_value().flatten())
+    }
+
+    /// The run to the state with this index, in which each user keeps its identity.
+    fn trace(&mut self, index: usize) -> Result<Trace, Stop> {
+        let back = std::iter::successors(Some(index), |index| self.parents[*index]);
+        let mut path: Vec<_> =
+            back.filter_map(|index| Some(self.parents.get_index(index)?.0.to_vec())).collect();
+        let (mut states, mut steps) = (Vec::from_iter(path.pop()), Vec::new());
+        let lost = || Stop::internal("a step of the search is lost; are the rules deterministic?");
+        while let Some(wanted) = path.pop() {
+            self.semantics.enter(&states[steps.len()], &mut self.meter)?;
+            self.semantics.learn(&mut self.meter)?;
+            let flow = self.semantics.successors(|actors, after| {
+                let mut canonical = after.to_vec();
+                canonical[self.instance.first_user..].sort_unstable();
+                if canonical != wanted {
+                    return Continue(());
+                }
+                let taken =
+                    actors.iter().map(|&(node, command)| Taken { node, command: command.clone() });
+                Break((taken.collect(), after.to_vec()))
+            });
+            let (actors, after): (Vec<_>, _) = flow.break_value().ok_or_else(lost)?;
+            steps.push(actors);
+            states.push(after);
+        }
+        let (culprits, ending) = self.flaw(&states[steps.len()], true)?.ok_or_else(lost)?;
+        replay(self.instance, &states, &steps, &mut self.meter)?;
+        let trace = Trace::new(self.instance, self.claim, (&states, &steps), (culprits, &ending));
+        match ending {
+            Ending::Fault(mistake) => {
+                Err(Mistake::Reached { mistake, run: trace.to_string() }.into())
+            }
+            _ => Ok(trace),
+        }
+    }
+}

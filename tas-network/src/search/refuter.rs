@@ -1,0 +1,95 @@
+//! Searches the instances of a family, smallest first, a little at a time.
+//!
+//! It never passes an instance that it cannot finish, so a counterexample is always on the smallest
+//! instance that has one.
+
+use std::fmt;
+
+use tas_core::verdict::{Stop, Unknown};
+
+use super::explore::{Outcome, search};
+use crate::claim::Claim;
+use crate::family::Family;
+use crate::meter::Meter;
+use crate::trace::Trace;
+
+pub struct Refuter<'a> {
+    family: &'a dyn Family,
+    claim: &'a Claim,
+    /// How many more steps it may try.
+    effort: u64,
+    /// The largest effort with which the next instance was left unfinished.
+    tried: Option<u64>,
+    pub searched: Searched,
+}
+
+/// How far the search for a counterexample got.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Searched {
+    /// How many instances were searched to their end.
+    finished: usize,
+    /// The largest of those, and the number of its states.
+    pub largest: Option<(String, usize)>,
+    /// The instance in which the effort or the memory ran out.
+    unfinished: Option<String>,
+}
+
+impl<'a> Refuter<'a> {
+    pub fn new(family: &'a dyn Family, claim: &'a Claim, effort: u64) -> Self {
+        Self { family, claim, effort, tried: None, searched: Searched::default() }
+    }
+
+    /// Goes on for at most `steps` of the steps that are left.
+    pub fn advance(&mut self, steps: u64, meter: Meter) -> Result<Option<Trace>, Stop> {
+        let steps = steps.min(self.effort);
+        if self.tried.is_some_and(|tried| steps <= tried) {
+            return Ok(None);
+        }
+        match self.go_on(meter.tuning.searched_nodes, steps, meter) {
+            Err(Stop::Unknown(Unknown::Memory(_))) => Ok(None),
+            result => result,
+        }
+    }
+
+    /// Searches the instances of up to `nodes` nodes to their end, whatever that takes.
+    pub fn cover(&mut self, nodes: usize, meter: Meter) -> Result<Option<Trace>, Stop> {
+        self.go_on(nodes, u64::MAX, meter)
+    }
+
+    fn go_on(&mut self, nodes: usize, mut steps: u64, meter: Meter) -> Result<Option<Trace>, Stop> {
+        for size in self.family.sizes(nodes).skip(self.searched.finished) {
+            // Even the smallest torus of a high dimension is too large to build.
+            let Ok(instance) = self.family.instance(&size) else { break };
+            let (name, allowed) = (instance.name().to_owned(), steps);
+            (self.searched.unfinished, self.tried) = (Some(name.clone()), Some(allowed));
+            match search(&instance, self.claim, &mut steps, meter)? {
+                Outcome::Violated(trace) => return Ok(Some(trace)),
+                Outcome::Unfinished => break,
+                Outcome::Safe(states) => {
+                    let finished = self.searched.finished + 1;
+                    self.searched =
+                        Searched { finished, largest: Some((name, states)), unfinished: None };
+                    (self.effort, self.tried) = (self.effort.saturating_sub(allowed - steps), None);
+                }
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl fmt::Display for Searched {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.largest, self.finished) {
+            (Some((only, _)), 1) => {
+                write!(f, "No run of the instance searched, {only}, reaches it.")?
+            }
+            (Some((largest, _)), _) => {
+                write!(f, "No run of any instance up to {largest} reaches it.")?
+            }
+            (None, _) => write!(f, "No run that reaches it was found.")?,
+        }
+        self.unfinished.iter().try_for_each(|name| {
+            write!(f, "\nThe search stopped short at {name}; `#[search(steps)]` extends it.")
+        })
+    }
+}

@@ -1,0 +1,276 @@
+//! Runs the user's rules and predicates, and remembers the results.
+//!
+//! Code that uses spokes is run on the values that have been [met](Tables::meet) so far. Its results
+//! say nothing of other values, so they are dropped when a new one is met. That costs the square of
+//! the values or more, so each state of a controller has its own, which are usually few.
+
+use std::any::TypeId;
+use std::rc::Rc;
+
+use indexmap::IndexSet;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use tas_core::local::{Domain, Fault, guarded, purity};
+use tas_core::verdict::{Stop, Unknown};
+
+use super::claim::{MAX_SUBJECTS, Test};
+use super::meter::Meter;
+use super::process::{Label, Move, Process};
+use super::spokes::{Access, Answers, Oracle, Ran, record};
+use super::state::{State, blame_predicate};
+
+/// A step that a node can take from some local state, if its spokes allow.
+#[derive(Clone)]
+pub(super) struct Command {
+    /// It is none only for a fault in a `let`.
+    pub rule: Option<usize>,
+    pub label: Label,
+    pub target: u64,
+    /// One bit for each variable that it changes.
+    pub changed: u64,
+    /// What it asks of each `spokes` variable and does to it.
+    pub spokes: Vec<Access>,
+    /// If there is one, trying the step is an error, and the step changes nothing.
+    pub fault: Option<Fault>,
+}
+
+impl Command {
+    /// The spokes that it chooses: each with its `spokes` variable, and its value before and after.
+    pub fn chosen(&self) -> impl Iterator<Item = (usize, (usize, u64))> {
+        let variables = self.spokes.iter().enumerate();
+        variables.flat_map(|(variable, access)| {
+            access.chosen.iter().map(move |spoke| (variable, *spoke))
+        })
+    }
+}
+
+/// One way in which a tuple of nodes breaks a predicate, if their spokes allow.
+pub(super) struct Breach {
+    /// What it asks of the `spokes` variables of the first node, then of the second, and so on.
+    pub spokes: Vec<Access>,
+    /// If there is one, the predicate has no result, which is an error.
+    pub fault: Option<Fault>,
+}
+
+/// A process and the code of one of its states.
+type Key = ((TypeId, usize), u64);
+
+/// Some values of spokes, and the results that depend on them.
+#[derive(Default)]
+struct Universe {
+    values: IndexSet<u64, FxBuildHasher>,
+    /// A copy of `values` for the oracle, which is brought up to date when it is needed.
+    listed: Rc<[u64]>,
+    commands: FxHashMap<Key, Rc<[Command]>>,
+    breaches: FxHashMap<(usize, [u64; MAX_SUBJECTS]), Rc<[Breach]>>,
+    /// The memory that the results take.
+    bytes: usize,
+    /// The work that was spent on results, including those that were dropped.
+    work: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Tables {
+    universe: Universe,
+    /// The state of the controller that `universe` is for, and the universes of its other states.
+    focus: u64,
+    others: FxHashMap<u64, Universe>,
+    /// The steps of processes without spokes.
+    commands: FxHashMap<Key, Rc<[Command]>>,
+    no_breach: Rc<[Breach]>,
+    digits: [Vec<u64>; MAX_SUBJECTS],
+    runs: u64,
+    /// The work spent on code that uses spokes.
+    work: u64,
+}
+
+impl Tables {
+    /// Turns to the values that were met while the controller had the code `control`.
+    pub fn focus(&mut self, control: u64) {
+        if self.focus != control {
+            let universe = self.others.remove(&control).unwrap_or_default();
+            self.others.insert(self.focus, std::mem::replace(&mut self.universe, universe));
+            self.focus = control;
+        }
+    }
+
+    /// Notes that a spoke may have `value`, and returns the id of that value.
+    pub fn meet(
+        &mut self,
+        value: u64,
+        domain: &Domain,
+        meter: &mut Meter,
+    ) -> Result<usize, Unknown> {
+        let universe = &mut self.universe;
+        let (id, is_new) = universe.values.insert_full(value);
+        if is_new {
+            // Starting over for each new value is quadratic. Once that has cost as much as running
+            // the code on all values of the type would, do that instead.
+            let cost = domain.count.saturating_mul(1 + universe.commands.len() as u64);
+            let is_dense =
+                id >= meter.tuning.few_values && domain.count / meter.tuning.sparse <= id as u64;
+            if is_dense && universe.work / 2 > cost {
+                universe.values.extend(0..domain.count);
+            }
+            let own_size = if id == 0 { 2 * size_of::<Universe>() } else { 0 };
+            meter.allocate(40 * (universe.values.len() - id) + own_size)?;
+            universe.commands.clear();
+            universe.breaches.clear();
+            meter.release(std::mem::take(&mut universe.bytes));
+        }
+        Ok(id)
+    }
+
+    /// Forgets the values that were met, and so their ids, if they are many and lack one of `needed`.
+    /// That suits a search, which needs few at a time.
+    pub fn make_room(&mut self, mut needed: impl Iterator<Item = u64>, meter: &mut Meter) {
+        let Universe { values, bytes, .. } = &self.universe;
+        if values.len() >= meter.tuning.search_values
+            && needed.any(|value| !values.contains(&value))
+        {
+            meter.release(bytes + 40 * values.len() + 2 * size_of::<Universe>());
+            self.universe = Universe::default();
+        }
+    }
+
+    /// How many values have an id.
+    pub fn values_met(&self) -> usize {
+        self.universe.values.len()
+    }
+
+    /// The steps of `process` from the state `code`, and the faults of its rules there.
+    pub fn commands(
+        &mut self,
+        process: &Process,
+        code: u64,
+        meter: &mut Meter,
+    ) -> Result<Rc<[Command]>, Stop> {
+        let (key, spoke) = ((process.identity(), code), process.spoke());
+        let cache = if spoke.is_some() { &self.universe.commands } else { &self.commands };
+        if let Some(commands) = cache.get(&key) {
+            return Ok(commands.clone());
+        }
+        let digits = process.program().digits(code);
+        let result = self.run(spoke, meter, &mut |(moves, choices): &mut (Vec<Move>, u32)| {
+            let result = process.program().steps(&digits, moves).map(|tried| *choices = tried);
+            result.map_or_else(|(rule, fault)| (rule, Err(fault)), |()| (None, Ok(())))
+        })?;
+        let ((moves, choices), Answers { mut accesses, faults }) =
+            result.map_err(|_| State::new(process, code).side_effect())?;
+        meter.work(choices.into())?;
+        let steps = moves.into_iter().map(|Move { rule, label, target, changed }| {
+            let (label, spokes) = match label {
+                Label::Spokes(number) => (Label::Plain, std::mem::take(&mut accesses[number])),
+                other => (other, Vec::new()),
+            };
+            Command { rule: Some(rule), label, target, changed, spokes, fault: None }
+        });
+        let faults = faults.into_iter().map(|(rule, fault, spokes)| {
+            let (label, fault) = (Label::Plain, Some(fault));
+            Command { rule, label, target: code, changed: 0, spokes, fault }
+        });
+        let commands: Rc<[Command]> = faults.chain(steps).collect();
+        let bytes = 128 + commands.iter().map(|command| bytes(&command.spokes)).sum::<usize>();
+        meter.allocate(bytes)?;
+        if spoke.is_some() {
+            self.universe.bytes += bytes;
+            self.universe.commands.insert(key, commands.clone());
+        } else {
+            self.commands.insert(key, commands.clone());
+        }
+        Ok(commands)
+    }
+
+    /// The ways in which `nodes` break `test`, which is the claim's test with this `number`.
+    pub fn breaches(
+        &mut self,
+        (number, test): (usize, &Test),
+        nodes: &[(&Process, u64)],
+        meter: &mut Meter,
+    ) -> Result<Rc<[Breach]>, Stop> {
+        let code = |index: usize| nodes.get(index).map_or(0, |(_, code)| *code);
+        // In a family with spokes, the type of an argument tells its process, so codes are a key.
+        let spoke = nodes.iter().find_map(|(process, _)| process.spoke());
+        let key = (number, [code(0), code(1), code(2)]);
+        if let Some(breaches) = spoke.and_then(|_| self.universe.breaches.get(&key)) {
+            return Ok(breaches.clone());
+        }
+        let mut digits = std::mem::take(&mut self.digits);
+        let mut arguments = [(&[][..], &[][..]); MAX_SUBJECTS];
+        for (((process, code), digits), argument) in
+            nodes.iter().zip(&mut digits).zip(&mut arguments)
+        {
+            process.program().decode(*code, digits);
+            *argument = (process.variables(), digits);
+        }
+        let work = self.work;
+        let result = self.run(spoke, meter, &mut |fails: &mut bool| {
+            let passes = guarded(|| test.passes(&arguments));
+            *fails |= passes == Ok(false);
+            let must_record = spoke.is_some() && passes == Ok(false);
+            (None, if must_record { record(&[]).map(drop) } else { passes.map(drop) })
+        })?;
+        self.digits = digits;
+        let (fails, Answers { mut accesses, faults }) =
+            result.map_err(|fault| blame_predicate(nodes.iter().map(State::of), fault))?;
+        accesses.extend((fails && spoke.is_none()).then(Vec::new));
+        let faults =
+            faults.into_iter().map(|(_, fault, spokes)| Breach { spokes, fault: Some(fault) });
+        let all = faults.chain(accesses.into_iter().map(|spokes| Breach { spokes, fault: None }));
+        let mut all = all.peekable();
+        let breaches = if all.peek().is_none() { self.no_breach.clone() } else { all.collect() };
+        // A predicate that asked nothing of its spokes is cheaper to run again than to remember.
+        if self.work > work + 3 {
+            let bytes = 96 + breaches.iter().map(|breach| bytes(&breach.spokes)).sum::<usize>();
+            meter.allocate(bytes)?;
+            self.universe.bytes += bytes;
+            self.universe.breaches.insert(key, breaches.clone());
+        }
+        Ok(breaches)
+    }
+
+    /// Runs `code` for each way to answer its questions about spokes of the type `spoke`, and
+    /// returns what it collects. The inner error says that the user's code has side effects.
+    fn run<T: Default + PartialEq>(
+        &mut self,
+        spoke: Option<Domain>,
+        meter: &mut Meter,
+        code: &mut dyn FnMut(&mut T) -> Ran,
+    ) -> Result<Result<(T, Answers), Fault>, Unknown> {
+        meter.tick()?;
+        if self.universe.listed.len() != self.universe.values.len() {
+            self.universe.listed = self.universe.values.iter().copied().collect();
+        }
+        let (mut stopped, before, tuning) = (None, meter.spent(), meter.tuning);
+        let mut once = || {
+            let (mut collected, mut answers) = (T::default(), Answers::default());
+            if let Some(bounds) = spoke.map(|spoke| spoke.bounds) {
+                match Oracle::run(&self.universe.listed, bounds, meter, &mut || {
+                    code(&mut collected)
+                }) {
+                    Ok(found) => answers = found,
+                    Err(why) => stopped = Some(why),
+                }
+            } else if let (rule, Err(fault)) = code(&mut collected) {
+                answers.faults.push((rule, fault, Vec::new()));
+            }
+            (collected, answers)
+        };
+        self.runs += 1;
+        let is_early = self.runs <= tuning.audited_runs;
+        let is_due =
+            spoke.is_some() && (self.work < tuning.audited_calls || self.runs.is_multiple_of(16));
+        let result = if is_early || is_due { purity::audited(is_early, once) } else { Ok(once()) };
+        self.work += meter.spent() - before;
+        self.universe.work += meter.spent() - before;
+        stopped.map_or(Ok(result), Err)
+    }
+}
+
+/// About how much memory a step or a breach with these accesses takes.
+pub(super) fn bytes(spokes: &[Access]) -> usize {
+    let size = |access: &Access| {
+        let sets = access.witnesses.iter().chain([&access.forbidden]).map(|set| 32 + set.len() / 8);
+        128 + sets.sum::<usize>() + access.map.as_ref().map_or(0, |map| 8 * map.len())
+    };
+    size_of::<Command>() + spokes.iter().map(size).sum::<usize>()
+}

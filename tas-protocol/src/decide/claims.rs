@@ -1,0 +1,236 @@
+//! The verdicts on the claims of a protocol, and its automaton.
+
+use std::convert::Infallible;
+use std::fmt;
+use std::rc::Rc;
+use std::sync::Arc;
+
+use itertools::Itertools;
+use tas_core::check::{Proof, Subject};
+use tas_core::limits::Budget;
+use tas_core::local::guarded;
+use tas_core::model::{Automaton, ClaimKind};
+use tas_core::verdict::{Error, Stop, Verdict};
+
+use super::checker::{Checker, Found};
+use super::goals::{Formula, Goal, goals, triggers};
+use crate::error::ProtocolError;
+use crate::language::{Agreement, Atom, ClaimDefinition, Definition, Scope, Temporal};
+use crate::lower::{Graph, Request, View, Wanted, identifier};
+use crate::run::Trace;
+use crate::tuning::MOST_UNSPLIT;
+
+/// The formula of a claim for each value of its `for` clauses.
+pub(super) fn cases(claim: &ClaimDefinition) -> Result<Vec<(String, Formula)>, Stop> {
+    let what = format!("the `for` of `{}`", claim.name);
+    match guarded(claim.cases) {
+        Err(fault) => Err(ProtocolError::Evaluation { what, fault }.into()),
+        Ok(cases) if cases.is_empty() => {
+            Err(Error::Vacuous(format!("{what} has no values")).into())
+        }
+        Ok(cases) => Ok(cases),
+    }
+}
+
+/// The goals that would refute a property.
+pub(super) fn refutations(
+    definition: &Definition,
+    cases: &[(String, Formula)],
+    budget: &Budget,
+) -> Result<Vec<Goal>, ProtocolError> {
+    let each = cases
+        .iter()
+        .map(|(case, formula)| goals(case, formula, false, definition.has_rounds, budget));
+    each.flatten_ok().collect()
+}
+
+fn checker<'a>(
+    definition: &'a Arc<Definition>,
+    claim: &ClaimDefinition,
+    budget: &'a Budget,
+) -> Result<Checker<'a>, Stop> {
+    let mut checker = Checker::new(definition, budget)?;
+    for lemma in definition.claims.iter().filter(|other| other.is_lemma && other.name != claim.name)
+    {
+        let goals = refutations(definition, &cases(lemma)?, budget)?;
+        checker.lemmas.extend(goals.into_iter().map(|goal| (lemma.name, goal)));
+    }
+    Ok(checker)
+}
+
+/// `case` gives the values of the claim's `for`, if the proof is about one choice of them.
+fn proof(definition: &Definition, subject: Subject, case: &str, invariant: Vec<String>) -> Proof {
+    let rounds = definition.has_rounds.then(|| "for any number of rounds, by induction".to_owned());
+    let case = (!case.is_empty()).then(|| format!("with {case}"));
+    Proof::new(subject, rounds.into_iter().chain(case).collect(), invariant)
+}
+
+fn shown(run: Option<Trace>) -> Result<Trace, Stop> {
+    run.ok_or_else(|| Stop::internal("a run was found but not replayed"))
+}
+
+pub(crate) fn property(
+    definition: &Arc<Definition>,
+    claim: usize,
+    budget: &Budget,
+) -> Result<Verdict<Proof, Trace>, Stop> {
+    let claim = &definition.claims[claim];
+    let (cases, mut checker) = (cases(claim)?, checker(definition, claim, budget)?);
+    let refutations = refutations(definition, &cases, budget)?;
+    checker.observe(&refutations);
+    match checker.find(&refutations, Some(claim.text))? {
+        Found::Run(run) => shown(run).map(Verdict::Violated),
+        Found::NoRun(invariant) => {
+            refuse_empty_proof(&mut checker, &cases)?;
+            Ok(Verdict::Holds(proof(definition, Subject::Claim, "", invariant)))
+        }
+    }
+}
+
+/// Refuses a property with a trigger that no run meets. A case may have one that is false by the
+/// values of its `for` alone, as in `v != w`, unless all cases do.
+pub(super) fn refuse_empty_proof(
+    checker: &mut Checker<'_>,
+    cases: &[(String, Formula)],
+) -> Result<(), Stop> {
+    let mut each = cases.iter().map(|(_, formula)| triggers(formula).into_iter()).collect_vec();
+    while let Some(alike) = each.iter_mut().map(Iterator::next).collect::<Option<Vec<_>>>() {
+        let mut is_reached = false;
+        for ((case, _), trigger) in cases.iter().zip(&alike) {
+            if cases.len() > 1 && is_plainly_false(checker, &trigger.reached)? {
+                continue;
+            }
+            is_reached = true;
+            if !checker.reaches(case, &trigger.reached)? {
+                let case = if case.is_empty() { String::new() } else { format!(" for {case}") };
+                return Err(Error::Vacuous(format!("{}{case}", trigger.complaint)).into());
+            }
+        }
+        if !is_reached {
+            return Err(Error::Vacuous(alike[0].complaint.clone()).into());
+        }
+    }
+    Ok(())
+}
+
+/// Whether a formula is false whatever the processes do.
+fn is_plainly_false(checker: &mut Checker<'_>, formula: &Formula) -> Result<bool, Stop> {
+    let Ok(open) = formula.try_map(&mut |atom| Ok::<_, Infallible>(atom.reading(Agreement::Open)));
+    Ok(checker.unrolled(1)?.compile(&open)?.is_some_and(|open| open.at_rest().is(false)))
+}
+
+/// A witness needs a run for each of its cases. That of the first is shown.
+pub(crate) fn witness(
+    definition: &Arc<Definition>,
+    claim: usize,
+    budget: &Budget,
+) -> Result<Verdict<Trace, Proof>, Stop> {
+    let claim = &definition.claims[claim];
+    let (mut checker, mut first) = (checker(definition, claim, budget)?, None);
+    checker.expects_run = true;
+    let cases = cases(claim)?;
+    let each = cases
+        .iter()
+        .map(|(case, formula)| goals(case, formula, true, definition.has_rounds, budget));
+    let each: Vec<_> = each.try_collect()?;
+    checker.observe(each.iter().flatten());
+    for ((case, _), goals) in cases.iter().zip(&each) {
+        match checker.find(goals, Some(claim.text))? {
+            Found::Run(run) => first = first.or(run),
+            Found::NoRun(invariant) => {
+                return Ok(Verdict::Violated(proof(definition, Subject::Absence, case, invariant)));
+            }
+        }
+    }
+    shown(first).map(Verdict::Holds)
+}
+
+/// The rules of a protocol that no run can take, for any parameters.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct DeadRules(Vec<[&'static str; 3]>);
+
+impl DeadRules {
+    /// The name of the role and of the rule, for each.
+    pub fn names(&self) -> impl Iterator<Item = (&'static str, &'static str)> {
+        self.0.iter().map(|&[role, rule, _]| (role, rule))
+    }
+}
+
+impl fmt::Display for DeadRules {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let lines = self.0.iter().map(|[role, rule, position]| {
+            format!("the rule `{rule}` of `{role}` can never fire  ({position})")
+        });
+        write!(f, "{}", lines.format("\n"))
+    }
+}
+
+pub(crate) fn dead_rules(
+    definition: &Arc<Definition>,
+    budget: &Budget,
+) -> Result<Verdict<Proof, DeadRules>, Stop> {
+    let (mut checker, mut dead, mut undecided) =
+        (Checker::new(definition, budget)?, Vec::new(), None);
+    checker.observe([]);
+    for (role, own) in definition.roles.iter().enumerate() {
+        let rules = own.program.rules.iter().enumerate();
+        for (rule, about) in rules.filter(|&(rule, _)| !own.may_be_dead[rule]) {
+            let code = Rc::new(move |scope: &Scope<'_>| scope.has_fired(role, rule));
+            let fired = Temporal::Atom(about.name, Atom { is_agreement: false, code });
+            match checker.reaches("", &Temporal::Eventually(fired.into())) {
+                Ok(true) => {}
+                Ok(false) => dead.push([own.name(), about.name, about.position]),
+                Err(Stop::Unknown(why)) => undecided = Some(why),
+                Err(error) => return Err(error),
+            }
+        }
+    }
+    Ok(match dead.is_empty() {
+        true => undecided.map_or(Verdict::Holds(Proof::of(Subject::Firing)), Verdict::Unknown),
+        false => Verdict::Violated(DeadRules(dead)),
+    })
+}
+
+/// The automaton of the first `rounds` rounds, with its fairness. It has the claims if the protocol
+/// has no rounds, since otherwise a proof of them would cover only these.
+pub(crate) fn automaton(
+    definition: &Arc<Definition>,
+    rounds: u64,
+    budget: &Budget,
+) -> Result<Automaton, Stop> {
+    let mut graph = Graph::new(definition, false, budget)?;
+    if !definition.has_rounds {
+        let cases: Vec<_> = definition.claims.iter().map(cases).flatten_ok().try_collect()?;
+        graph.observed = Some(cases.into_iter().map(|case| case.1).collect());
+        graph.unroll(1)?;
+    }
+    if graph.size_unsplit() > MOST_UNSPLIT {
+        return automaton_of(&mut graph, rounds);
+    }
+    automaton_of(Checker::new(definition, budget)?.unrolled(rounds)?, rounds)
+}
+
+/// The same, from a graph that is unrolled that far.
+pub(super) fn automaton_of(graph: &mut Graph<'_>, rounds: u64) -> Result<Automaton, Stop> {
+    let definition = graph.definition;
+    let (mut questions, mut names) = (Vec::new(), Vec::new());
+    for claim in &definition.claims {
+        for (case, formula) in cases(claim)? {
+            let wanted = Wanted { start: Temporal::All(Vec::new()), body: formula };
+            questions.extend(graph.compile_question(&wanted)?);
+            let suffix = Some(identifier(&case)).filter(|suffix| !suffix.is_empty());
+            names.push((claim.kind, [claim.name.to_owned()].into_iter().chain(suffix).join("_")));
+        }
+    }
+    // Even where they are left out, the claims keep apart the locations that they tell apart.
+    let request = Request { view: View::UpTo(rounds), questions, fair: true, never_held: &[] };
+    let (mut builder, lowered) = graph.lower(&request);
+    let claims = names.into_iter().zip(lowered.formulas).filter(|_| !definition.has_rounds);
+    for ((kind, name), formula) in claims {
+        match kind {
+            ClaimKind::Property => builder.property(name, formula),
+            ClaimKind::Witness => builder.witness(name, formula),
+        }
+    }
+    Ok(builder.build()?)
+}

@@ -1,0 +1,152 @@
+//! Tries to show that no run meets a goal, however many rounds it has.
+
+use itertools::Itertools;
+use tas_core::engine::Want;
+use tas_core::logic::{Prop, Sum, Var};
+use tas_core::verdict::Stop;
+
+use super::bounded::{find, request};
+use super::goals::Goal;
+use crate::error::{ProtocolError, Unsortable};
+use crate::induction::{Focus, Hint, Induction, Prover, Target};
+use crate::language::Temporal;
+use crate::lower::{Graph, Quantity, Stage, View, Wanted, replacing, variables};
+
+/// The ways to try, from the one that works most often.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Effort {
+    /// The one attempt that suits the goal best.
+    First,
+    /// All the others.
+    Rest,
+}
+
+/// Refuses a goal that sorting does not keep, even if a short run would meet it.
+pub(super) fn check_shape(graph: &mut Graph<'_>, goal: &Goal) -> Result<(), Stop> {
+    let Wanted { start, body } = &goal.wanted;
+    for formula in [start].into_iter().chain((!goal.in_some_round).then_some(body)) {
+        if let Some(compiled) = graph.compile(formula)? {
+            between_rounds(graph, &compiled)?;
+        }
+    }
+    Ok(())
+}
+
+/// `lemmas` are the goals that would refute the user's lemmas, each with the lemma's name.
+pub(super) fn prove(
+    graph: &mut Graph<'_>,
+    goal: &Goal,
+    lemmas: &[(&'static str, Goal)],
+    effort: Effort,
+) -> Result<Option<Induction>, Stop> {
+    let Some(compiled) = graph.compile_question(&goal.wanted)? else {
+        let why = "the claim compares stored rounds, whose order an induction does not keep";
+        return Ok(Some(Induction::Broken(why.to_owned())));
+    };
+    let (start, mut hints) = (between_rounds(graph, &compiled.start)?, Vec::new());
+    for &(name, ref lemma) in lemmas.iter().filter(|(_, lemma)| !lemma.in_some_round) {
+        if let Some(Wanted { start, body }) = graph.compile_question(&lemma.wanted)? {
+            let (premise, bad) = (between_rounds(graph, &start)?, between_rounds(graph, &body)?);
+            hints.push(Hint { name, premise, invariant: !bad });
+        }
+    }
+    if goal.in_some_round {
+        let target = Target { start, bad: Prop::TRUE, hints };
+        return each_round(graph, &target, compiled.body, effort).map(Some);
+    }
+    let exact = Target { start, bad: between_rounds(graph, &compiled.body)?, hints };
+    // A premise on the inputs usually stays true of the states, with no round to single out.
+    let has_inputs =
+        variables([&exact.start]).iter().any(|&var| graph.vocabulary.counts_processes(var));
+    let foci = if has_inputs {
+        [Focus::Nowhere, Focus::Enabled, Focus::Taken]
+    } else {
+        [Focus::Enabled, Focus::Nowhere, Focus::Taken]
+    };
+    let targets = exact.by_visits(graph).into_iter().chain([exact]).collect_vec();
+    let mut attempts = targets.iter().cartesian_product(foci).collect_vec();
+    let rest = attempts.split_off(1);
+    let mut breach = None;
+    for (target, focus) in if effort == Effort::First { attempts } else { rest } {
+        match Prover::new(graph, target, focus != Focus::Nowhere).prove(focus)? {
+            proved @ Induction::Proved(_) => return Ok(Some(proved)),
+            broken if focus == foci[0] => breach = Some(broken),
+            _ => {}
+        }
+    }
+    Ok(breach)
+}
+
+/// Checks one abstract round from every start, or with more effort from every start that the
+/// lemmas about all rounds allow.
+fn each_round(
+    graph: &mut Graph<'_>,
+    target: &Target,
+    body: Temporal<Prop>,
+    effort: Effort,
+) -> Result<Induction, Stop> {
+    let mut entering = graph.vocabulary.fixed_part(&target.start);
+    let (mut never_held, mut lines) = (Vec::new(), Vec::new());
+    if effort == Effort::Rest {
+        let facts = Prover::new(graph, target, false).facts()?;
+        (entering, never_held, lines) = (entering & facts.entering, facts.never_held, facts.lines);
+        if !body.has_finite_proof(true) {
+            entering = with_all_entering(graph, entering, &never_held)?;
+        }
+    }
+    let breach = any_round(graph, entering, body, &never_held)?;
+    Ok(breach.map_or(Induction::Proved(lines), |trace| Induction::Broken(trace.to_string())))
+}
+
+/// An abstract round that begins in `start` and meets `body`.
+fn any_round(
+    graph: &mut Graph<'_>,
+    start: Prop,
+    body: Temporal<Prop>,
+    never_held: &[Var],
+) -> Result<Option<tas_core::trace::Trace>, Stop> {
+    let wanted = Wanted { start: Temporal::Atom("", start), body };
+    let found = find(graph, &request(View::AnyRound, wanted, never_held), Want::Any)?;
+    Ok(found.map(|(_, trace)| trace))
+}
+
+/// `entering`, and also that nobody stays behind, if no round that all enter can get stuck. All
+/// enter the first round, so in a fair run they then enter every one.
+fn with_all_entering(
+    graph: &mut Graph<'_>,
+    entering: Prop,
+    never_held: &[Var],
+) -> Result<Prop, Stop> {
+    let roles = graph.lasting_roles();
+    let [behind, inside] = [Quantity::Behind, Quantity::Inside]
+        .map(|count| Sum::of(roles.iter().map(|&role| graph.vocabulary.var(count(role)))));
+    let all = entering.clone() & behind.at_most(0);
+    let stuck = Temporal::Always(Temporal::Atom("", inside.at_least(1)).into());
+    Ok(if any_round(graph, all.clone(), stuck, never_held)?.is_none() { all } else { entering })
+}
+
+/// A condition on the whole system, in the terms of an induction. It is refused if it speaks of
+/// something that exists anew in each round.
+fn between_rounds(graph: &mut Graph<'_>, formula: &Temporal<Prop>) -> Result<Prop, ProtocolError> {
+    let prop = formula.at_rest();
+    for var in variables([&prop]) {
+        if let Quantity::Processes { role, .. } | Quantity::Liars(role) | Quantity::Stopped(role) =
+            *graph.vocabulary.quantity(var)
+            && graph.sizes[role].is_fresh
+        {
+            return Err(Unsortable::FreshRole(graph.role(role).name()).into());
+        }
+    }
+    let is_sent = |&(var, _): &(Var, i64)| graph.vocabulary.counts_sent(var);
+    for sum in prop.literals().into_iter().filter(|sum| sum.terms().iter().any(is_sent)) {
+        if !(sum.terms().iter().all(is_sent) && (sum.is_all_zero() || sum.opposite().is_all_zero()))
+        {
+            return Err(Unsortable::SendersOfAllRounds.into());
+        }
+    }
+    Ok(replacing(&prop, |var| match *graph.vocabulary.quantity(var) {
+        Quantity::Liars(role) => graph.liars(role, Stage::Early),
+        Quantity::Stopped(role) => graph.crashed_before(role, Stage::Early),
+        _ => var.into(),
+    }))
+}

@@ -1,0 +1,181 @@
+//! The state of a protocol between two rounds, for runs that are sorted by round.
+//!
+//! It has the number of processes that enter the next round from each block of states, the number
+//! of those that stayed behind by what the claim sees of them, and flags for the past. Every
+//! reachable configuration is such a state, with the processes that are inside a round staying
+//! behind. So a claim about all configurations need only be checked between rounds.
+
+use itertools::Itertools;
+use tas_core::logic::{Constraints, Sum, Var};
+
+use super::target::Target;
+use crate::lower::{Graph, Quantity, Shrunk, Stage, variables};
+
+/// The blocks of an abstract graph, and the variables of a state.
+pub(super) struct Machine {
+    pub shrunk: Shrunk,
+    /// The counters that arrows raise.
+    pub counters: Vec<Var>,
+    /// The flags for the conditions that guards ask of earlier rounds.
+    pub flags: Vec<Var>,
+    /// What the target reads.
+    pub watched: Vec<Var>,
+}
+
+/// How many processes are where, between two rounds.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Census {
+    /// For each block where processes enter a round, their number.
+    pub entering: Vec<(usize, Sum)>,
+    /// For one location of each kind that the claim tells apart, those that stayed in such a one.
+    pub behind: Vec<(usize, Sum)>,
+}
+
+impl Machine {
+    pub fn new(graph: &mut Graph<'_>, target: &Target, stages: &[Stage]) -> Self {
+        let is_open = |location: usize| stages.contains(&graph.locations[location].stage);
+        let part =
+            graph.part(|location| graph.details[location].is_initial && is_open(location), is_open);
+        let guards = graph.guards_of(&part).cloned().collect_vec();
+        let earlier = guards.iter().flat_map(|guard| &guard.earlier).unique().cloned();
+        let flags = earlier.map(|(class, held)| graph.vocabulary.var(Quantity::Held(class, held)));
+        let (flags, watched) = (flags.collect(), target.watched());
+
+        let mut counters = variables(guards.iter().flat_map(|guard| guard.conditions()));
+        let sent = watched.iter().copied().filter(|&var| graph.vocabulary.counts_sent(var));
+        let sent = Sum::of(sent).at_least(1);
+        for (role, &stage) in (0..graph.sizes.len()).cartesian_product(stages) {
+            // These get their variables now, before any encoding takes the free ones.
+            _ = (graph.liars(role, stage), graph.crashed_before(role, stage));
+            counters.extend(graph.crashed_in(role, stage));
+            counters.extend(variables([&graph.with_counters(&sent, &[stage])]));
+        }
+        let is_own = |var: &Var| match *graph.vocabulary.quantity(*var) {
+            Quantity::Senders { round, .. } | Quantity::Crashed { round, .. } => {
+                round == Stage::Early.round()
+            }
+            _ => false,
+        };
+        let counters = counters.into_iter().filter(is_own).sorted().dedup().collect_vec();
+        let label =
+            |location: usize| (graph.details[location].is_entry, view(graph, &watched, location));
+        Self { shrunk: graph.shrink(&part, &counters, label, true), counters, flags, watched }
+    }
+
+    /// The blocks of a stage, each with its first location.
+    pub fn blocks(&self, graph: &Graph<'_>, stage: Stage) -> impl Iterator<Item = (usize, usize)> {
+        self.shrunk.firsts().filter(move |&(_, first)| graph.locations[first].stage == stage)
+    }
+
+    /// The blocks in which the processes of `role` enter a round of `stage`.
+    pub fn entries(&self, graph: &Graph<'_>, role: usize, stage: Stage) -> Vec<usize> {
+        let enters =
+            |first: usize| graph.details[first].is_entry && graph.locations[first].role == role;
+        self.blocks(graph, stage).filter(|block| enters(block.1)).map(|block| block.0).collect()
+    }
+
+    pub fn kind(&self, graph: &Graph<'_>, location: usize) -> (usize, Vec<Option<bool>>) {
+        (graph.locations[location].role, view(graph, &self.watched, location))
+    }
+
+    /// Any state before a round of `stage`, in new variables, and what is true of every such state.
+    pub fn any_state(
+        &self,
+        graph: &mut Graph<'_>,
+        stage: Stage,
+        constraints: &mut Constraints,
+    ) -> Census {
+        // Those who stay behind matter only if the claim counts processes.
+        let is_complete = self.watched.iter().any(|&var| graph.vocabulary.counts_processes(var));
+        let mut census = Census::default();
+        for role in graph.lasting_roles() {
+            let firsts = self.shrunk.firsts().map(|(_, first)| first).filter(|&first| {
+                is_complete
+                    && graph.locations[first].role == role
+                    && graph.locations[first].is_inside()
+            });
+            let kinds = firsts.unique_by(|&first| self.kind(graph, first));
+            let entering = headcounts(self.entries(graph, role, stage), constraints);
+            let behind = headcounts(kinds, constraints);
+            let present = Sum::total(entering.iter().chain(&behind).map(|(_, count)| count));
+            census.entering.extend(entering);
+            census.behind.extend(behind);
+            let (crashed, honest) = (graph.crashed_before(role, stage), graph.honest(role, stage));
+            constraints.require(crashed.clone().at_most(graph.most_crashes(role)));
+            let all = present + crashed;
+            constraints.require(if is_complete { all.equals(honest) } else { all.at_most(honest) });
+        }
+        census
+    }
+
+    /// Puts the numbers of processes of `census` into `frame`, which has a sum for each variable of
+    /// the vocabulary. A block counts for a set of states if any of its locations does, so an upper
+    /// bound that is proved here holds of the set itself.
+    pub fn count(&self, graph: &Graph<'_>, census: &Census, frame: &mut [Sum]) {
+        for (var, quantity) in graph.vocabulary.quantities() {
+            let counts =
+                |location: usize| graph.counts_for(var, Stage::Early, location) == Some(true);
+            let entering = census.entering.iter().filter(|(block, _)| {
+                self.shrunk.members[*block].iter().any(|&member| counts(member))
+            });
+            let behind = census.behind.iter().filter(|(location, _)| counts(*location));
+            frame[var.index()] = match *quantity {
+                Quantity::Entering { .. } => Sum::total(entering.map(|place| &place.1)),
+                Quantity::Processes { .. } if self.watched.contains(&var) => {
+                    Sum::total(entering.chain(behind).map(|place| &place.1))
+                }
+                _ => continue,
+            };
+        }
+    }
+
+    /// The first state, as a frame for premises, which see each initial state, and one for lemmas.
+    pub fn first_state(
+        &self,
+        graph: &mut Graph<'_>,
+        constraints: &mut Constraints,
+    ) -> (Vec<Sum>, Vec<Sum>) {
+        let starts = graph.locations.iter().zip(&graph.details).positions(|(location, details)| {
+            details.is_initial && !graph.sizes[location.role].is_fresh
+        });
+        let starts = headcounts(starts, constraints);
+        let total = |test: &dyn Fn(usize) -> bool| {
+            Sum::total(starts.iter().filter(|start| test(start.0)).map(|start| &start.1))
+        };
+        let frame = graph.vocabulary.quantities().map(|(var, quantity)| match *quantity {
+            Quantity::Parameter(_) | Quantity::Quotient(..) | Quantity::Faulty { .. } => var.into(),
+            Quantity::Processes { role, states } | Quantity::Visited { role, states } => {
+                total(&|location| graph.is_in(location, role, states))
+            }
+            _ => Sum::default(),
+        });
+        let frame = frame.collect_vec();
+        for role in 0..graph.sizes.len() {
+            constraints.require(graph.bound_on_liars(role, Stage::Early));
+            if !graph.sizes[role].is_fresh {
+                let own = total(&|location| graph.locations[location].role == role);
+                constraints.require(own.equals(graph.honest(role, Stage::Early)));
+            }
+        }
+        let entering = starts
+            .into_iter()
+            .filter_map(|(start, count)| Some((self.shrunk.block[start]?, count)));
+        let census = Census { entering: entering.collect(), behind: Vec::new() };
+        let mut counted = frame.clone();
+        self.count(graph, &census, &mut counted);
+        (frame, counted)
+    }
+}
+
+/// What the target sees of a process in `location`.
+fn view(graph: &Graph<'_>, watched: &[Var], location: usize) -> Vec<Option<bool>> {
+    watched.iter().map(|&var| graph.counts_for(var, Stage::Early, location)).collect()
+}
+
+/// Each of some blocks or locations, with a new variable for the number of processes in it.
+pub(super) fn headcounts(
+    places: impl IntoIterator<Item = usize>,
+    constraints: &mut Constraints,
+) -> Vec<(usize, Sum)> {
+    places.into_iter().map(|place| (place, constraints.fresh().into())).collect()
+}

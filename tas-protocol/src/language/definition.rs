@@ -1,0 +1,182 @@
+//! A protocol as `tas!` hands it over.
+
+use itertools::Itertools;
+use tas_core::local::{Domain, Fault, Mistake, Program, Variable};
+use tas_core::model::{ClaimKind, Environment};
+
+use super::count::Count;
+use super::formula::{Atom, Temporal};
+use super::session::Set;
+use super::value::Value;
+use crate::error::ProtocolError;
+
+/// The most messages that the description of a pattern lists.
+const MOST_LISTED: usize = 4;
+
+/// The roles, messages and claims of a protocol. Its rules are the user's own code.
+#[allow(missing_docs, reason = "only generated code fills it in")]
+pub struct Definition {
+    pub name: &'static str,
+    pub environment: Environment,
+    pub messages: Domain,
+    pub has_rounds: bool,
+    pub roles: Vec<RoleDefinition>,
+    /// The text and the position of each use of `received` or `all_arrived`.
+    pub sites: Vec<[&'static str; 2]>,
+    pub claims: Vec<ClaimDefinition>,
+}
+
+/// One kind of process.
+#[allow(missing_docs, reason = "only generated code fills it in")]
+pub struct RoleDefinition {
+    pub program: Program<()>,
+    pub is_fresh: bool,
+    /// The expressions after `processes`, `byzantine` and `crash`.
+    pub amounts: [Option<fn() -> Count>; 3],
+    /// For each rule, whether it is a `may rule`.
+    pub optional: Vec<bool>,
+    /// For each rule, whether it has `#[allow(dead_code)]`.
+    pub may_be_dead: Vec<bool>,
+}
+
+/// A property or a witness.
+#[allow(missing_docs, reason = "only generated code fills it in")]
+pub struct ClaimDefinition {
+    pub name: &'static str,
+    pub kind: ClaimKind,
+    /// Whether the inductions for the other claims may lean on it.
+    pub is_lemma: bool,
+    /// The formula as it was written.
+    pub text: &'static str,
+    /// The formula for each value of its `for` clauses, with a label such as `v = true`.
+    pub cases: fn() -> Vec<(String, Temporal<Atom>)>,
+}
+
+/// One variable of a local state.
+pub(crate) struct Field<'a> {
+    pub variable: &'a Variable,
+    pub value: Value,
+}
+
+impl Field<'_> {
+    pub fn text(&self) -> String {
+        self.value.show(&self.variable.domain)
+    }
+
+    /// As in `step = Waiting`.
+    pub fn assignment(&self) -> String {
+        format!("{} = {}", self.variable.name, self.text())
+    }
+}
+
+impl Definition {
+    pub(crate) fn show_message(&self, message: &Value) -> String {
+        message.show(&self.messages)
+    }
+
+    /// The pattern that matches the messages at the positions `set` among `all`.
+    pub(crate) fn show_pattern(&self, all: &[Value], set: &Set) -> String {
+        let text = |index: usize| self.show_message(&all[index]);
+        let variant = |index: usize| words_in(&text(index)).next().unwrap_or_default().to_owned();
+        let variants = || (0..all.len()).map(variant);
+        if set.len() == all.len() && !variants().all_equal() {
+            return "_".to_owned();
+        }
+        let mut parts = Vec::new();
+        for (name, members) in &set.iter().copied().chunk_by(|&index| variant(index)) {
+            let texts = members.map(text).collect_vec();
+            let is_whole =
+                texts.len() > 1 && texts.len() == variants().filter(|other| *other == name).count();
+            parts.extend(if is_whole { vec![format!("{name}(_)")] } else { texts });
+        }
+        if parts.len() > MOST_LISTED {
+            let more = parts.split_off(MOST_LISTED - 1).len();
+            parts.push(format!("{more} more"));
+        }
+        if parts.is_empty() { "nothing".to_owned() } else { parts.join(" | ") }
+    }
+
+    /// What follows a pattern, as in ` from Leader in round 1`. The first role and round are those
+    /// of the messages, and each is left out if it is the same as the reader's.
+    pub(crate) fn show_origin(&self, (role, round): (usize, u64), reader: (usize, u64)) -> String {
+        let from = (role != reader.0).then(|| format!(" from {}", self.roles[role].name()));
+        from.into_iter().chain((round != reader.1).then(|| format!(" in round {round}"))).collect()
+    }
+}
+
+/// The pieces of `text` between the characters that no identifier has.
+pub(crate) fn words_in(text: &str) -> impl Iterator<Item = &str> {
+    text.split(|char: char| !char.is_alphanumeric() && char != '_')
+}
+
+impl RoleDefinition {
+    pub(crate) fn name(&self) -> &'static str {
+        self.program.name
+    }
+
+    /// The `value` of its number of processes, of liars and of crashes, where it gives one.
+    pub(crate) fn amounts<T, E>(
+        &self,
+        mut value: impl FnMut(&'static str, fn() -> Count) -> Result<T, E>,
+    ) -> Result<[Option<T>; 3], E> {
+        let mut each = |word, code: Option<_>| code.map(|code| value(word, code)).transpose();
+        let [processes, liars, crashes] = self.amounts;
+        Ok([each("processes", processes)?, each("byzantine", liars)?, each("crash", crashes)?])
+    }
+
+    /// The error for a fault in the amount after `word`.
+    pub(crate) fn blame_amount(&self, word: &str, fault: Fault) -> ProtocolError {
+        ProtocolError::Evaluation { what: format!("`{word}` of `{}`", self.name()), fault }
+    }
+
+    /// Its initial states. `tick` hears how many have been found so far, and may stop the search.
+    pub(crate) fn initial<E: From<Mistake> + From<ProtocolError>>(
+        &self,
+        tick: impl Fn(usize) -> Result<(), E>,
+    ) -> Result<Vec<Value>, E> {
+        let mut found = 0;
+        let codes = self.program.initial(|more| {
+            found += more;
+            tick(found)
+        })?;
+        for (&code, variable) in codes.iter().cartesian_product(&self.program.variables) {
+            if variable.domain.places_for_rounds(variable.get(code)) > 0 {
+                let variable = variable.name.clone();
+                return Err(ProtocolError::InitialRound { role: self.name(), variable }.into());
+            }
+        }
+        Ok(codes.into_iter().map(|code| Value { code, rounds: Vec::new() }).collect())
+    }
+
+    /// The state after a rule, if it is enabled. This runs the user's code, so it needs a session.
+    pub(crate) fn step(&self, rule: usize, state: &Value) -> Result<Option<Value>, Fault> {
+        let after = self.program.step(rule, &self.program.digits(state.code), &state.rounds)?;
+        Ok(after.map(|(code, rounds)| Value { code, rounds }))
+    }
+
+    pub(crate) fn fields(&self, state: &Value) -> Vec<Field<'_>> {
+        let mut rest = state.rounds.as_slice();
+        let field = |variable| {
+            let code = Variable::get(variable, state.code);
+            let own = rest.split_off(..variable.domain.places_for_rounds(code));
+            Field { variable, value: Value { code, rounds: own.unwrap_or_default().to_vec() } }
+        };
+        self.program.variables.iter().map(field).collect()
+    }
+
+    /// A state as in `step = Waiting, lock = None`.
+    pub(crate) fn show(&self, state: &Value) -> String {
+        self.fields(state).iter().map(Field::assignment).join(", ")
+    }
+
+    /// The variables that differ between two states, each as it is in both.
+    pub(crate) fn changes(&self, before: &Value, after: &Value) -> Vec<(Field<'_>, Field<'_>)> {
+        let pairs = self.fields(before).into_iter().zip(self.fields(after));
+        pairs.filter(|(old, new)| old.value != new.value).collect()
+    }
+
+    /// The error for a rule that failed in `state`.
+    pub(crate) fn blame(&self, rule: usize, fault: Fault, state: &Value) -> Mistake {
+        self.program.blame(Some(rule), fault, format!("({})", self.show(state)))
+    }
+}

@@ -1,0 +1,30 @@
+//! Protocols that are written as their pseudocode: roles, typed state and messages.
+//!
+//! Use it through `tas-runtime`.
+
+mod claims;
+pub mod conform;
+mod decide;
+mod error;
+mod evidence;
+mod induction;
+mod language;
+mod lower;
+#[cfg(feature = "pictures")]
+mod picture;
+mod run;
+mod tuning;
+
+pub use claims::{EveryRuleCanFire, Property, Protocol, Witness};
+pub use decide::{DeadRules, NotInductive};
+pub use error::{ProtocolError, Unsortable};
+pub use language::{Count, Factor, Role, Round};
+pub use run::{Change, Delivery, Process, Reading, Step, Trace};
+
+/// What the expansion of a `protocol` names.
+#[doc(hidden)]
+pub mod generated {
+    pub use super::claims::{HasSolution, automaton};
+    pub use super::language::words::*;
+    pub use super::language::{Atom, ClaimDefinition, Definition, RoleDefinition, Scope, Temporal};
+}

@@ -1,0 +1,234 @@
+//! From the blocks and arrows of a protocol to an ordinary threshold automaton.
+//!
+//! To look at one later round alone, the automaton has one more process, the *gate*. While it is
+//! shut the earlier rounds run, while it is ajar nobody moves, and once it is open the round runs.
+//! That loses no behaviour of the round, because every run can be sorted by round.
+
+use std::iter::repeat;
+
+use itertools::{Itertools, chain};
+use rustc_hash::{FxHashMap, FxHashSet};
+use tas_core::logic::{Prop, Var};
+use tas_core::model::{Builder, Expression, Formula, Linear, Location, Position, Rule, Shared};
+
+use super::graph::Graph;
+use super::names::Names;
+use super::quantity::Quantity;
+use super::shrink::{Arrow, Shrunk};
+use super::stage::Stage;
+use super::terms::{Terms, temporal};
+use super::view::{View, Wanted, variables};
+
+/// What an automaton needs for its runs to be fair. It is empty if they need not be.
+#[derive(Default)]
+pub(super) struct Fairness {
+    /// When a process may stay in each location for ever, as an index into [`Graph::rests`].
+    pub rests: FxHashMap<usize, usize>,
+    /// The locations that lie on a cycle.
+    pub cyclic: FxHashSet<usize>,
+}
+
+pub(super) struct Lowering<'a, 'b> {
+    graph: &'a mut Graph<'b>,
+    view: View,
+    pub shrunk: Shrunk,
+    pub builder: Builder,
+    terms: Terms,
+    pub parameters: Vec<Var>,
+    counters: FxHashMap<Var, Shared>,
+    /// For each role of an abstract round, how many of its processes stayed behind.
+    behind: FxHashMap<usize, Linear>,
+    /// 0 while the gate is shut, 1 while it is ajar and 2 once it is open.
+    gate: Option<Shared>,
+    names: Names,
+}
+
+impl<'a, 'b> Lowering<'a, 'b> {
+    pub fn new(
+        graph: &'a mut Graph<'b>,
+        view: View,
+        shrunk: Shrunk,
+        raised: &[Var],
+        liars: &[Prop],
+    ) -> Self {
+        let environment = &graph.definition.environment;
+        let mut builder = tas_core::model::Automaton::builder(graph.definition.name);
+        let (mut names, mut terms) = (Names::default(), Terms::default());
+        // An abstract round has the crashes of earlier rounds as a parameter.
+        let is_past = |var: &Var| match graph.vocabulary.quantity(*var) {
+            Quantity::Crashed { round, .. } => {
+                view == View::AnyRound && *round != Stage::Early.round()
+            }
+            _ => false,
+        };
+        let faulty =
+            variables(liars).into_iter().filter(|&var| !graph.vocabulary.is_parameter(var));
+        let faulty = faulty.sorted_by_key(|&var| match graph.vocabulary.quantity(var) {
+            Quantity::Faulty { role, round } => Some((*round, *role)),
+            _ => None,
+        });
+        let own = (0..environment.parameters.len()).map(Var::new);
+        let parameters =
+            own.chain(faulty).chain(raised.iter().copied().filter(is_past)).collect_vec();
+        for &var in &parameters {
+            terms.define(var, builder.parameter(names.quantity(graph, var)).into());
+        }
+        terms.define_quotients(&graph.vocabulary);
+        environment.assumptions.iter().for_each(|assumption| builder.assume(assumption.clone()));
+        liars.iter().unique().for_each(|bound| builder.assume(terms.formula(bound)));
+        for members in &shrunk.members {
+            let name = names.block(graph, members);
+            if graph.is_start(view, members[0]) {
+                builder.initial(name)
+            } else {
+                builder.location(name)
+            };
+        }
+        let mut counters = FxHashMap::default();
+        for &var in raised.iter().filter(|var| !is_past(var)) {
+            counters.insert(var, builder.shared(names.quantity(graph, var)));
+            terms.define(var, counters[&var].into());
+        }
+        let gate = matches!(view, View::Round(2..)).then(|| builder.shared(names.fresh("gate")));
+        let behind = FxHashMap::default();
+        Self { graph, view, shrunk, builder, terms, parameters, counters, behind, gate, names }
+    }
+
+    /// The number of processes in the blocks whose first location satisfies `test`.
+    fn total(&self, test: impl Fn(usize) -> bool) -> Linear {
+        self.shrunk.members.iter().positions(|members| test(members[0])).map(Location::new).sum()
+    }
+
+    /// Says how many processes each role starts with.
+    pub fn add_starts(&mut self) {
+        for (role, stage) in (0..self.graph.sizes.len()).cartesian_product(self.view.stages()) {
+            let is_fresh = self.graph.sizes[role].is_fresh;
+            if !is_fresh && stage != self.view.stages()[0] {
+                continue;
+            }
+            let graph = &*self.graph;
+            let is_own = |location: usize| {
+                let own = &graph.locations[location];
+                (own.role, own.stage, own.strand) == (role, stage, 0)
+            };
+            let mut present =
+                self.total(|location| is_own(location) && graph.is_start(self.view, location));
+            let honest = self.terms.linear(&self.graph.honest(role, stage));
+            if self.view == View::AnyRound && !is_fresh {
+                let crashed = self.terms.linear(&self.graph.crashed_before(role, stage));
+                let behind = self.builder.parameter(self.names.fresh("behind"));
+                self.builder
+                    .assume((&crashed).at_most(self.terms.linear(&self.graph.most_crashes(role))));
+                self.builder.assume((behind + &crashed).at_most(&honest));
+                self.behind.insert(role, behind.into());
+                present = present + behind + crashed;
+            }
+            self.builder.init(present.equals(honest));
+        }
+        let origins = self.shrunk.firsts().flat_map(|(origin, first)| {
+            let copies = self.graph.details[first].copies.iter();
+            copies.filter_map(|&copy| self.shrunk.block[copy]).zip(repeat(Location::new(origin)))
+        });
+        for (copy, origins) in origins.into_group_map().into_iter().sorted() {
+            self.builder.init(Location::new(copy).equals(origins.into_iter().sum::<Linear>()));
+        }
+    }
+
+    /// That one more process of the role may crash in `stage`.
+    fn may_crash(&mut self, role: usize, stage: Stage) -> Formula {
+        let last = if self.graph.sizes[role].is_fresh { stage } else { self.view.last() };
+        let crashed = self.terms.linear(&self.graph.crashed_by(role, last));
+        crashed.below(self.terms.linear(&self.graph.most_crashes(role)))
+    }
+
+    pub fn add_rules(&mut self, fairness: &Fairness) -> Vec<Arrow> {
+        let moving =
+            self.shrunk.arrows.keys().copied().filter(|arrow| !arrow.is_idle()).collect_vec();
+        let mut guards = FxHashMap::default();
+        for arrow in &moving {
+            let edge = self.graph.edges[self.shrunk.arrows[arrow][0]].clone();
+            let super::graph::Location { role, stage, .. } = self.graph.locations[edge.from];
+            let key = (arrow.guard, stage, edge.crashes.then_some(role));
+            let guard = guards.entry(key).or_insert_with(|| {
+                let crash = edge.crashes.then(|| self.may_crash(role, stage));
+                let gate = self.gate.map(|gate| {
+                    if stage == self.view.last() { gate.at_least(2) } else { gate.below(1) }
+                });
+                let counts = self.terms.formula(&self.graph.guards[arrow.guard].now);
+                Formula::all(chain!([counts], crash, gate))
+            });
+            let mut rule =
+                Rule::new(Location::new(arrow.from), Location::new(arrow.to)).when(guard.clone());
+            for counter in &self.shrunk.raises[arrow.raises] {
+                rule = rule.increment(self.counters[counter]);
+            }
+            if !edge.crashes && fairness.cyclic.contains(&edge.from) {
+                let rest = self.graph.rests[fairness.rests[&edge.from]].clone();
+                rule = rule.must_if(self.terms.formula(&!rest));
+            }
+            let own = edge.rule.map(|(rule, _)| &self.graph.role(role).program.rules[rule]);
+            if let Some((file, line)) = own.and_then(|rule| rule.position.rsplit_once(':'))
+                && let Ok(line) = line.parse()
+            {
+                rule = rule.at(Position { file: file.into(), line });
+            }
+            self.builder.rule(rule.named(match (own, edge.crashes) {
+                (Some(own), false) => own.name.to_owned(),
+                (Some(own), true) => format!("crash_in_{}", own.name),
+                (None, _) => "crash".to_owned(),
+            }));
+        }
+        if let Some(gate) = self.gate {
+            let shut = self.builder.initial(self.names.fresh("Shut"));
+            let [ajar, open] =
+                ["Ajar", "Open"].map(|name| self.builder.location(self.names.fresh(name)));
+            self.builder.init(shut.equals(1));
+            for (from, to) in [(shut, ajar), (ajar, open)] {
+                self.builder.rule(Rule::new(from, to).increment(gate).must_if(Formula::TRUE));
+            }
+        }
+        moving
+    }
+
+    /// A location on no cycle is in the end either empty, or one where a process may rest.
+    pub fn add_fairness(&mut self, Fairness { rests, cyclic }: &Fairness) {
+        let firsts = self.shrunk.firsts().filter(|(_, first)| !cyclic.contains(first));
+        let mut groups = indexmap::IndexMap::<&Prop, Vec<Location>>::new();
+        for (block, &rest) in firsts.filter_map(|(block, first)| Some((block, rests.get(&first)?)))
+        {
+            groups.entry(&self.graph.rests[rest]).or_default().push(Location::new(block));
+        }
+        for (rest, blocks) in groups.into_iter().filter(|(rest, _)| !rest.is(true)) {
+            let empty = blocks.into_iter().sum::<Linear>().equals(0);
+            self.builder.fairness((empty | self.terms.formula(rest)).always().eventually());
+        }
+    }
+
+    /// `prop`, of the start of the view or else of the rounds that a claim sees.
+    fn condition(&mut self, prop: &Prop, at_start: bool) -> Formula {
+        for var in variables([prop]) {
+            let count = |location| match at_start {
+                true => self.graph.counts_at_start(var, self.view, location),
+                false => self.graph.counts_for(var, self.view.first_seen(), location),
+            };
+            let total = match self.graph.vocabulary.quantity(var) {
+                Quantity::Behind(role) if self.behind.contains_key(role) => {
+                    self.behind[role].clone()
+                }
+                _ if count(0).is_some() => self.total(|location| count(location) == Some(true)),
+                _ => continue,
+            };
+            self.terms.define(var, total);
+        }
+        self.terms.formula(prop)
+    }
+
+    pub fn formula(&mut self, Wanted { start, body }: &Wanted) -> Formula {
+        let start = self.condition(&start.at_rest(), true);
+        let body = temporal(body, &mut |atom| self.condition(atom, false));
+        match self.gate {
+            Some(gate) => start & (gate.equals(1) & body).eventually(),
+            None => start & body,
+        }
+    }
+}

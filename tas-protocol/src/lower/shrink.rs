@@ -1,0 +1,163 @@
+//! Merges the locations that neither a rule nor the claim can tell apart.
+//!
+//! Locations stay together in a *block* while they have the same label and, for each step of one,
+//! the other has a step with the same guard and counters into the same block. So a process can
+//! take any step of its block from wherever in the block it is, and runs correspond one to one.
+
+use std::hash::Hash;
+
+use itertools::Itertools;
+use rustc_hash::FxHashMap;
+use tas_core::logic::Var;
+
+use super::graph::{Edge, Graph, Guard};
+use super::vocabulary::Table;
+
+/// A step between blocks.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Arrow {
+    pub from: usize,
+    pub to: usize,
+    pub guard: usize,
+    /// An index into [`Shrunk::raises`]. The first raises nothing.
+    pub raises: usize,
+}
+
+impl Arrow {
+    /// Whether it stays in its block and raises nothing.
+    pub fn is_idle(&self) -> bool {
+        self.from == self.to && self.raises == 0
+    }
+}
+
+pub(crate) struct Shrunk {
+    /// The block of each location that can be reached.
+    pub block: Vec<Option<usize>>,
+    /// The locations of each block.
+    pub members: Vec<Vec<usize>>,
+    /// Each arrow, the idle ones too, with the edges that it stands for.
+    pub arrows: indexmap::IndexMap<Arrow, Vec<usize>, rustc_hash::FxBuildHasher>,
+    /// The sets of counters that steps raise.
+    pub raises: Table<Vec<Var>>,
+}
+
+impl Shrunk {
+    /// Each block with its first location, which stands for all that its label shows.
+    pub fn firsts(&self) -> impl Iterator<Item = (usize, usize)> + Clone {
+        self.members.iter().map(|members| members[0]).enumerate()
+    }
+}
+
+/// Marks all the nodes that can be reached from those that are marked.
+pub(super) fn reachable<I: Iterator<Item = usize>>(
+    mut marks: Vec<bool>,
+    successors: impl Fn(usize) -> I,
+) -> Vec<bool> {
+    let mut stack = marks.iter().positions(|&is_marked| is_marked).collect_vec();
+    while let Some(node) = stack.pop() {
+        stack.extend(successors(node).filter(|&next| !std::mem::replace(&mut marks[next], true)));
+    }
+    marks
+}
+
+/// The part of a graph that matters to one question.
+pub(crate) struct Part {
+    /// The locations that can be reached, in order.
+    pub locations: Vec<usize>,
+    /// The edges that can be taken, in order.
+    pub edges: Vec<usize>,
+}
+
+impl Graph<'_> {
+    /// What can be reached from the `starts` by way of the locations that are `open`.
+    pub fn part(&self, starts: impl Fn(usize) -> bool, open: impl Fn(usize) -> bool) -> Part {
+        let is_possible = |&edge: &usize| !self.guards[self.edges[edge].guard].now.is(false);
+        let leaving = |location: usize| self.details[location].edges.clone().filter(is_possible);
+        let reached = reachable((0..self.locations.len()).map(starts).collect(), |location| {
+            let next = self.details[location].next.iter().map(|&(_, entry)| entry);
+            let targets = leaving(location).map(|edge| self.edges[edge].to).chain(next);
+            open(location).then_some(targets).into_iter().flatten()
+        });
+        let locations = reached.iter().positions(|&is_reached| is_reached).collect_vec();
+        let edges = locations.iter().copied().filter(|&location| open(location)).flat_map(leaving);
+        Part { edges: edges.sorted_unstable().collect(), locations }
+    }
+
+    /// The guards of the edges of `part`, each once.
+    pub fn guards_of(&self, part: &Part) -> impl Iterator<Item = &Guard> {
+        part.edges.iter().map(|&edge| self.edges[edge].guard).unique().map(|at| &self.guards[at])
+    }
+
+    /// The coarsest blocks that respect `label`. If `stutters`, steps inside a block that raise no
+    /// counter do not count, which is right only where a run may stop at any moment.
+    pub fn shrink<L: Eq + Hash>(
+        &self,
+        part: &Part,
+        counters: &[Var],
+        label: impl Fn(usize) -> L,
+        stutters: bool,
+    ) -> Shrunk {
+        let (raises, raised) = self.raised(part, counters);
+        let mut leaving = vec![Vec::new(); self.locations.len()];
+        for (&edge, &raises) in part.edges.iter().zip(&raised) {
+            let Edge { from, to, guard, .. } = self.edges[edge];
+            leaving[from].push((guard, raises, to));
+        }
+        let mut block = vec![None; self.locations.len()];
+        let mut labels = Table::default();
+        for &location in &part.locations {
+            let own = &self.locations[location];
+            let kind = (own.role, own.stage, own.strand, std::mem::discriminant(&own.place));
+            block[location] = Some(labels.insert_full((kind, label(location))).0);
+        }
+        let mut blocks = labels.len();
+        loop {
+            let mut signatures = Table::default();
+            let mut finer = vec![None; block.len()];
+            for &location in &part.locations {
+                let steps =
+                    leaving[location].iter().map(|&(guard, raises, to)| (guard, raises, block[to]));
+                let mut steps = steps
+                    .filter(|step| !(stutters && (step.1, step.2) == (0, block[location])))
+                    .collect_vec();
+                steps.sort_unstable();
+                steps.dedup();
+                steps.extend(self.details[location].next.iter().map(|next| (0, 0, block[next.1])));
+                steps.extend(self.details[location].copies.iter().map(|&copy| (0, 0, block[copy])));
+                finer[location] = Some(signatures.insert_full((block[location], steps)).0);
+            }
+            block = finer;
+            if std::mem::replace(&mut blocks, signatures.len()) == blocks {
+                break;
+            }
+        }
+        let of =
+            |location: usize| block[location].expect("an edge leads to a location that is reached");
+        let mut members = vec![Vec::new(); blocks];
+        part.locations.iter().for_each(|&location| members[of(location)].push(location));
+        let mut arrows = indexmap::IndexMap::<_, Vec<_>, _>::default();
+        for (&index, raises) in part.edges.iter().zip(raised) {
+            let Edge { from, to, guard, .. } = self.edges[index];
+            arrows
+                .entry(Arrow { from: of(from), to: of(to), guard, raises })
+                .or_default()
+                .push(index);
+        }
+        Shrunk { block, members, arrows, raises }
+    }
+
+    /// The sets of counters that the edges of `part` raise, and which of them each one does.
+    fn raised(&self, part: &Part, counters: &[Var]) -> (Table<Vec<Var>>, Vec<usize>) {
+        let (mut sets, mut known) = (Table::from_iter([Vec::new()]), FxHashMap::default());
+        let each = part.edges.iter().map(|&edge| {
+            let edge = &self.edges[edge];
+            let from = &self.locations[edge.from];
+            let rule = edge.rule.as_ref().map(|(rule, _)| rule);
+            let key = (from.role, from.stage, from.sent(), edge.sends, edge.crashes, rule);
+            let raised = counters.iter().copied().filter(|&counter| self.raises(edge, counter));
+            *known.entry(key).or_insert_with(|| sets.insert_full(raised.collect()).0)
+        });
+        let each = each.collect();
+        (sets, each)
+    }
+}

@@ -1,0 +1,169 @@
+//! A run of a protocol as text. Users keep snapshots of it, so it must not change.
+
+use std::fmt;
+use std::ops::Range;
+
+use itertools::{Itertools, chain};
+use tas_core::trace::Ending;
+
+use super::trace::{Process, Reading, Step, Trace};
+use crate::language::{Definition, Field, Value, words_in};
+
+/// Where the text of a line begins.
+const INDENT: &str = "            ";
+
+/// Some processes of one role, as in `Node 1-3, 5`.
+pub(crate) fn names<'a>(processes: impl IntoIterator<Item = &'a Process>) -> String {
+    let roles = processes.into_iter().chunk_by(|process| (process.role, process.round));
+    let mut roles = roles.into_iter().map(|((role, round), processes)| {
+        let ranges =
+            processes.map(|process| process.numbers.clone()).sorted_by_key(|numbers| numbers.start);
+        let ranges = ranges.coalesce(|one, next| {
+            if one.end == next.start { Ok(one.start..next.end) } else { Err((one, next)) }
+        });
+        let text = |Range { start, end }| {
+            if start + 1 == end { format!("{start}") } else { format!("{start}-{}", end - 1) }
+        };
+        let round = round.map_or(String::new(), |round| format!(" of round {round}"));
+        format!("{role} {}{round}", ranges.map(text).join(", "))
+    });
+    roles.join(" and ")
+}
+
+/// Some of `processes`, each with the variables that the text `atom` mentions, as in
+/// `Node 1-2 (decided = None)`.
+pub(super) fn describe(
+    definition: &Definition,
+    processes: &[Process],
+    chosen: &[usize],
+    states: &[Option<Value>],
+    atom: &str,
+) -> String {
+    let mut alike = indexmap::IndexMap::<_, Vec<_>>::new();
+    for &index in chosen {
+        let role = definition.roles.iter().find(|role| role.name() == processes[index].role);
+        let fields = role.zip(states[index].as_ref()).map(|(role, state)| role.fields(state));
+        let is_mentioned = |field: &&Field| words_in(atom).contains(field.variable.name.as_str());
+        let mut values = fields.iter().flatten().filter(is_mentioned).map(Field::assignment);
+        alike.entry(values.join(", ")).or_default().push(&processes[index]);
+    }
+    let mut parts = alike.into_iter().map(|(values, processes)| match values.as_str() {
+        "" => names(processes),
+        _ => format!("{} ({values})", names(processes)),
+    });
+    parts.join(" and ")
+}
+
+impl<P> Trace<P> {
+    /// One line for each set of processes of which `describe` says the same.
+    fn write_states(
+        &self,
+        f: &mut fmt::Formatter<'_>,
+        label: &str,
+        describe: impl Fn(usize) -> Option<String>,
+    ) -> fmt::Result {
+        let mut lines = indexmap::IndexMap::<_, Vec<_>>::new();
+        for (index, process) in self.processes().iter().enumerate() {
+            if let Some(text) = describe(index) {
+                lines.entry((process.role, process.round, text)).or_default().push(process);
+            }
+        }
+        lines.into_iter().enumerate().try_for_each(|(index, ((.., text), processes))| {
+            let (label, colon) =
+                (if index == 0 { label } else { "" }, if text.is_empty() { "" } else { ": " });
+            write!(f, "\n{label:<12}{}{colon}{text}", names(processes))
+        })
+    }
+
+    fn write_step(&self, f: &mut fmt::Formatter<'_>, number: usize, step: &Step) -> fmt::Result {
+        // The heading of the round says which one a fresh process belongs to.
+        let alone = |&index: &usize| Process { round: None, ..self.processes()[index].clone() };
+        let who = names(&step.processes.iter().map(alone).collect_vec());
+        write!(f, "\n{number:>4}. {who}: {}", step.rule.unwrap_or("crashes"))?;
+        if let (true, Some(position)) = (f.alternate(), step.position) {
+            write!(f, "  ({position})")?;
+        }
+        if !step.readings.is_empty() {
+            write!(f, "\n{INDENT}sees {}", step.readings.iter().format(", "))?;
+        }
+        let changes =
+            step.changes.iter().map(|change| format!("{} = {}", change.variable, change.new));
+        let sends = (!step.sends.is_empty()).then(|| match step.crashes {
+            true => format!("crashes while it sends {}", step.sends.join(", ")),
+            false => format!("sends {}", step.sends.join(", ")),
+        });
+        let changes = (!step.changes.is_empty()).then(|| changes.format(", ").to_string());
+        let effects =
+            chain!(changes, sends, step.next_round.then(|| "moves on".to_owned())).join("; ");
+        if effects.is_empty() { Ok(()) } else { write!(f, "\n{INDENT}{effects}") }
+    }
+}
+
+impl fmt::Display for Reading {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Received { what, senders, liars: 0 } => write!(f, "{what} = {senders}"),
+            Self::Received { what, senders, liars: 1 } => write!(f, "{what} = {senders} (1 lie)"),
+            Self::Received { what, senders, liars } => {
+                write!(f, "{what} = {senders} ({liars} lies)")
+            }
+            Self::AllArrived { what, truth } => {
+                write!(f, "{}{what}", if *truth { "" } else { "!" })
+            }
+        }
+    }
+}
+
+/// `{:#}` adds the file and line of each rule, and `{:+}` adds the explanation.
+impl<P> fmt::Display for Trace<P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // That way the user's crate does not compile the text for each protocol.
+        self.untyped().write(f)
+    }
+}
+
+impl Trace {
+    fn write(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let run = &*self.0;
+        let parameters =
+            self.parameters().map(|(name, value)| format!("{name} = {value}")).join(", ");
+        write!(f, "parameters  {}", if parameters.is_empty() { "none" } else { &parameters })?;
+        if !run.case.is_empty() {
+            write!(f, "\nfor         {}", run.case)?;
+        }
+        let show =
+            |index: usize, state| run.definition.roles[run.schedule.groups[index].role].show(state);
+        self.write_states(f, "start", |index| match &run.schedule.groups[index].start {
+            Some(state) => Some(show(index, state)),
+            None => Some("lies".to_owned()),
+        })?;
+        let mut round = 0;
+        for (index, step) in self.steps().iter().enumerate() {
+            if run.ending == Ending::Loops(index) {
+                f.write_str("\nfor ever")?;
+            }
+            if run.definition.has_rounds && std::mem::replace(&mut round, step.round) != step.round
+            {
+                write!(f, "\nround {round}")?;
+            }
+            self.write_step(f, index + 1, step)?;
+        }
+        self.write_states(f, "end", |index| match run.last[index].correct_state() {
+            _ if run.processes[index].lies || run.processes[index].round.is_some() => None,
+            Some(state) => Some(show(index, state)),
+            None => Some("crashed".to_owned()),
+        })?;
+        if run.ending == Ending::Rests {
+            let scope = if run.definition.has_rounds { " in these rounds" } else { "" };
+            write!(f, "\n{INDENT}nothing more happens{scope}")?;
+        }
+        run.notes.iter().try_for_each(|note| write!(f, "\nnote: {note}"))?;
+        if f.sign_plus() { write!(f, "\n{}", run.explanation) } else { Ok(()) }
+    }
+}
+
+impl<P> fmt::Debug for Trace<P> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

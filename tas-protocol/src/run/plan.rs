@@ -1,0 +1,183 @@
+//! From a run of the automaton, which only counts, to the steps of numbered processes.
+
+use std::collections::VecDeque;
+use std::iter::{repeat, zip};
+use std::ops::Range;
+
+use itertools::Itertools;
+use tas_core::model::Location;
+use tas_core::trace::{Ending, Step, Trace};
+
+use super::interpreter::Refused;
+use super::schedule::{Action, Group, Schedule};
+use crate::lower::{Graph, Lowered};
+use crate::tuning::Tuning;
+
+/// Who takes which edge of the graph.
+pub(super) struct Plan {
+    /// The run, in which nothing arrives yet.
+    pub schedule: Schedule,
+    /// The edge of each of its actions.
+    pub edges: Vec<usize>,
+    /// The last location of each honest group, in each strand.
+    pub last: Vec<Vec<usize>>,
+}
+
+/// Processes that began together, by the number of their first group, and where they are.
+#[derive(Clone, PartialEq)]
+struct Crowd {
+    origin: usize,
+    numbers: Range<u64>,
+    location: usize,
+}
+
+struct Planner<'a> {
+    graph: &'a Graph<'a>,
+    lowered: &'a Lowered,
+    /// For each block, its processes in the order in which they came. The first leave first, so a
+    /// loop that is fair to a location is fair to each process in it.
+    queues: Vec<VecDeque<Crowd>>,
+    /// Who took each edge.
+    moves: Vec<(Crowd, usize)>,
+}
+
+/// `values` has those of the parameters of the automaton.
+pub(super) fn plan(
+    graph: &mut Graph<'_>,
+    lowered: &Lowered,
+    trace: &Trace,
+    values: &[i64],
+) -> Result<Plan, Refused> {
+    let (shrunk, mut origins) = (&lowered.shrunk, Vec::new());
+    let mut queues = vec![VecDeque::new(); shrunk.members.len()];
+    for (stage, role) in lowered.view.stages().into_iter().cartesian_product(0..graph.sizes.len()) {
+        let (round, is_fresh, mut next) = (stage.round().number(), graph.sizes[role].is_fresh, 1);
+        if round > 1 && !is_fresh {
+            continue;
+        }
+        let mut add = |size: u64, start| {
+            let numbers = next..next + size;
+            next += size;
+            origins.push(Group { role, round, is_fresh, numbers: numbers.clone(), start });
+            (origins.len() - 1, numbers)
+        };
+        for (block, first) in shrunk.firsts() {
+            let (location, size) =
+                (&graph.locations[first], trace.first().count(Location::new(block)));
+            if size > 0 && (location.role, location.stage, location.strand) == (role, stage, 0) {
+                let (origin, numbers) = add(size, graph.state(first).cloned());
+                for &location in graph.details[first].copies.iter().chain([&first]) {
+                    let block = shrunk.block[location].ok_or(Refused)?;
+                    queues[block].push_back(Crowd { origin, numbers: numbers.clone(), location });
+                }
+            }
+        }
+        add(graph.liars(role, stage).evaluate(values) as u64, None);
+    }
+    let mut planner = Planner { graph, lowered, queues, moves: Vec::new() };
+    let repeats_from = planner.follow(trace)?;
+    Ok(planner.finish(&origins, repeats_from, trace))
+}
+
+impl Planner<'_> {
+    /// Takes the steps of `trace`. Returns the number of moves before the loop.
+    fn follow(&mut self, trace: &Trace) -> Result<usize, Refused> {
+        let Ending::Loops(first) = trace.ending() else {
+            self.take(trace.steps())?;
+            return Ok(self.moves.len());
+        };
+        self.take(&trace.steps()[..first])?;
+        let mut seen = Vec::new();
+        for _ in 0..Tuning::of(self.graph.budget.tuning.is_tiny).most_repeats {
+            if let Some((_, moves)) = seen.iter().find(|(queues, _)| *queues == self.queues) {
+                return Ok(*moves);
+            }
+            seen.push((self.queues.clone(), self.moves.len()));
+            self.take(&trace.steps()[first..])?;
+        }
+        Err(Refused)
+    }
+
+    fn take(&mut self, steps: &[Step]) -> Result<(), Refused> {
+        for step in steps {
+            let &Step::Local { rule, times } = step else { return Err(Refused) };
+            // The rules after the arrows are those of the gate.
+            let Some(arrow) = self.lowered.arrows.get(rule.index()) else { continue };
+            let mut left = times;
+            while left > 0 {
+                let mut crowd = self.queues[arrow.from].pop_front().ok_or(Refused)?;
+                let end = crowd.numbers.end.min(crowd.numbers.start.saturating_add(left));
+                if end < crowd.numbers.end {
+                    self.queues[arrow.from]
+                        .push_front(Crowd { numbers: end..crowd.numbers.end, ..crowd });
+                }
+                crowd.numbers.end = end;
+                left -= end - crowd.numbers.start;
+                let is_own = |&&edge: &&usize| self.graph.edges[edge].from == crowd.location;
+                let &edge = self.lowered.shrunk.arrows[arrow].iter().find(is_own).ok_or(Refused)?;
+                self.queues[arrow.to]
+                    .push_back(Crowd { location: self.graph.edges[edge].to, ..crowd.clone() });
+                self.moves.push((crowd, edge));
+            }
+        }
+        Ok(())
+    }
+
+    /// Cuts the first groups into ones whose members always move together.
+    fn finish(self, origins: &[Group], repeats_from: usize, trace: &Trace) -> Plan {
+        let processes = origins.iter().map(Group::size).fold(0, u64::saturating_add);
+        let is_small = processes <= Tuning::of(self.graph.budget.tuning.is_tiny).most_single;
+        let (mut groups, mut spans) = (Vec::new(), Vec::new());
+        for (index, origin) in origins.iter().enumerate() {
+            let moved =
+                self.moves.iter().filter(|step| step.0.origin == index).map(|step| &step.0.numbers);
+            let ends =
+                moved.chain([&origin.numbers]).flat_map(|numbers| [numbers.start, numbers.end]);
+            let singles = is_small.then(|| origin.numbers.clone()).into_iter().flatten();
+            let first = groups.len();
+            let cuts = ends.chain(singles).sorted().dedup().tuple_windows();
+            groups.extend(cuts.map(|(start, end)| Group { numbers: start..end, ..origin.clone() }));
+            spans.push(first..groups.len());
+        }
+        let within = |crowd: &Crowd| {
+            let inside = |group: &usize| crowd.numbers.contains(&groups[*group].numbers.start);
+            spans[crowd.origin].clone().filter(inside).collect_vec()
+        };
+        let steps = |moves: &[(Crowd, usize)]| {
+            let each = moves.iter().flat_map(|(crowd, edge)| zip(within(crowd), repeat(*edge)));
+            each.collect_vec()
+        };
+        let (mut before, repeating) =
+            (steps(&self.moves[..repeats_from]), steps(&self.moves[repeats_from..]));
+        before.sort_by_key(|&(_, edge)| self.graph.locations[self.graph.edges[edge].from].stage);
+        let ending = match trace.ending() {
+            Ending::Open => Ending::Open,
+            _ if repeating.is_empty() => Ending::Rests,
+            _ => Ending::Loops(before.len()),
+        };
+        let mut last = vec![Vec::new(); groups.len()];
+        for crowd in self.queues.iter().flatten() {
+            within(crowd).into_iter().for_each(|group| last[group].push(crowd.location));
+        }
+        let (actions, edges) = before
+            .into_iter()
+            .chain(repeating)
+            .map(|(group, edge)| {
+                let own = &self.graph.edges[edge];
+                let rule = own.rule.as_ref().map(|(rule, choices)| (*rule, choices.to_vec()));
+                (Action { group, arrivals: Vec::new(), rule, crashes: own.crashes }, edge)
+            })
+            .unzip();
+        let own = self.graph.definition.environment.parameters.len();
+        let (parameters, late) = (
+            trace.first().parameters.iter().copied().take(own).collect(),
+            vec![Vec::new(); groups.len()],
+        );
+        let last_round = self.lowered.view.last().round().number();
+        Plan {
+            schedule: Schedule { parameters, groups, actions, ending, late, last_round },
+            edges,
+            last,
+        }
+    }
+}

@@ -1,0 +1,204 @@
+//! Runs of a protocol: counterexamples and witnesses.
+
+use std::marker::PhantomData;
+use std::ops::Range;
+use std::sync::Arc;
+
+use tas_core::model::Parameter;
+use tas_core::trace::Ending;
+use tas_model::trace::Explanation;
+
+use super::interpreter::{Done, Member};
+use super::schedule::Schedule;
+use crate::language::{Definition, Role, Value, decode};
+
+/// A run that was replayed on real inboxes.
+///
+/// It displays as text that depends on the protocol alone, so it is fit for a snapshot. The
+/// alternate form, `{:#}`, adds the file and line of each rule.
+pub struct Trace<P = ()>(pub(crate) Arc<Run>, PhantomData<fn() -> P>);
+
+pub(crate) struct Run {
+    pub definition: Arc<Definition>,
+    pub schedule: Schedule,
+    pub processes: Vec<Process>,
+    pub steps: Vec<Step>,
+    pub ending: Ending,
+    /// What the rule of each action of the schedule did.
+    pub done: Vec<Option<Done>>,
+    /// Each of `processes` at the end.
+    pub last: Vec<Member>,
+    /// The values of the claim's `for` clauses, as in `v = true`.
+    pub case: String,
+    pub explanation: Explanation,
+    pub notes: Vec<String>,
+}
+
+/// A process of a run. In a run with very many processes, it is several that act alike.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Process {
+    /// The name of its role.
+    pub role: &'static str,
+    /// Its numbers within the role, which count from 1.
+    pub numbers: Range<u64>,
+    /// Its round, if its role is fresh.
+    pub round: Option<u64>,
+    /// Whether it is a liar.
+    pub lies: bool,
+    /// The name and the first value of each of its variables.
+    pub start: Vec<(String, String)>,
+}
+
+/// A step that one or more processes take, one after the other.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Step {
+    /// Who takes it, as positions in [`Trace::processes`].
+    pub processes: Vec<usize>,
+    /// The round in which it begins.
+    pub round: u64,
+    /// The name of the rule. A plain crash has none.
+    pub rule: Option<&'static str>,
+    /// The file and line of the rule.
+    pub position: Option<&'static str>,
+    /// The messages that arrive just before it.
+    pub arrivals: Vec<Delivery>,
+    /// What the rule read of the inbox.
+    pub readings: Vec<Reading>,
+    /// The variables that it changed.
+    pub changes: Vec<Change>,
+    /// The messages that it sent.
+    pub sends: Vec<String>,
+    /// Whether it moved on to the next round.
+    pub next_round: bool,
+    /// Whether the process crashed. If it sent something, that need not reach everyone.
+    pub crashes: bool,
+}
+
+/// A message that reaches an inbox.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Delivery {
+    /// The sender, as a position in [`Trace::processes`].
+    pub from: usize,
+    /// The receiver, likewise.
+    pub to: usize,
+    /// The round that the message belongs to.
+    pub round: u64,
+    /// The message.
+    pub message: String,
+}
+
+/// One answer that a rule got about its inbox. Each `what` is a call, such as `received(Echo(A))`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the variants describe their fields")]
+pub enum Reading {
+    /// So many distinct `senders` were heard, and so many of those were `liars`.
+    Received { what: String, senders: u64, liars: u64 },
+    /// Whether all had arrived.
+    AllArrived { what: String, truth: bool },
+}
+
+/// A variable that a step changed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Change {
+    /// Its name.
+    pub variable: String,
+    /// Its value before the step.
+    pub old: String,
+    /// Its value after the step.
+    pub new: String,
+}
+
+impl<P> Trace<P> {
+    pub(crate) fn new(run: Run) -> Self {
+        Self(Arc::new(run), PhantomData)
+    }
+
+    /// The value of a parameter.
+    pub fn parameter(&self, parameter: Parameter<P>) -> u64 {
+        self.0.schedule.parameters[parameter.index()]
+    }
+
+    /// The name and the value of each parameter.
+    pub fn parameters(&self) -> impl Iterator<Item = (&str, u64)> {
+        let names = self.0.definition.environment.parameters.iter().map(String::as_str);
+        names.zip(self.0.schedule.parameters.iter().copied())
+    }
+
+    /// The number of rounds that it takes, or `None` if the protocol has no rounds.
+    pub fn rounds(&self) -> Option<u64> {
+        self.0.definition.has_rounds.then_some(self.0.schedule.last_round)
+    }
+
+    /// All processes, the liars included.
+    pub fn processes(&self) -> &[Process] {
+        &self.0.processes
+    }
+
+    /// The steps.
+    pub fn steps(&self) -> &[Step] {
+        &self.0.steps
+    }
+
+    /// How the run goes on.
+    pub fn ending(&self) -> Ending {
+        self.0.ending
+    }
+
+    /// The first state of each process of the role `R` that does not lie.
+    pub fn first<R: Role<Protocol = P>>(&self) -> impl Iterator<Item = R> {
+        self.states(self.0.schedule.groups.iter().map(|group| group.start.as_ref()))
+    }
+
+    /// The last state of each process of the role `R` that neither lies nor has crashed.
+    pub fn last<R: Role<Protocol = P>>(&self) -> impl Iterator<Item = R> {
+        self.states(self.0.last.iter().map(Member::correct_state))
+    }
+
+    /// How many processes of the role `R` lie.
+    pub fn faulty<R: Role<Protocol = P>>(&self) -> u64 {
+        let own = self.0.schedule.groups.iter().filter(|group| group.role == R::INDEX);
+        own.filter(|group| group.start.is_none()).map(|group| group.size()).sum()
+    }
+
+    /// Why the run decides its claim.
+    pub fn explanation(&self) -> &Explanation {
+        &self.0.explanation
+    }
+
+    /// The same run, without the type of its protocol.
+    pub fn untyped(&self) -> Trace {
+        self.cast()
+    }
+
+    pub(crate) fn cast<Q>(&self) -> Trace<Q> {
+        Trace(Arc::clone(&self.0), PhantomData)
+    }
+
+    fn states<'a, R: Role>(
+        &'a self,
+        states: impl Iterator<Item = Option<&'a Value>>,
+    ) -> impl Iterator<Item = R> {
+        let program = &self.0.definition.roles[R::INDEX].program;
+        let own =
+            self.0.schedule.groups.iter().zip(states).filter(|(group, _)| group.role == R::INDEX);
+        let own = own.filter_map(|(group, state)| Some((group, decode::<R>(program, state?))));
+        own.flat_map(|(group, state)| group.numbers.clone().map(move |_| state))
+    }
+}
+
+impl<P> Clone for Trace<P> {
+    fn clone(&self) -> Self {
+        self.cast()
+    }
+}
+
+impl<P> PartialEq for Trace<P> {
+    fn eq(&self, other: &Self) -> bool {
+        (self.0.definition.name, &self.0.schedule) == (other.0.definition.name, &other.0.schedule)
+    }
+}
+
+impl<P> Eq for Trace<P> {}

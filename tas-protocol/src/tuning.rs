@@ -1,0 +1,34 @@
+//! The numbers with which the checker of protocols shares out its effort.
+//!
+//! The two counts of audits decide whether a rule with side effects is caught, and a verdict about
+//! such a rule means nothing. None of the others can make a verdict wrong. Past each, an automaton
+//! has more runs than it needs to, a search ends undecided, or a result is harder to read. The
+//! comparisons with brute force also run with [`Tuning::TINY`], which reaches those fallbacks.
+
+/// Code that calls a closure is audited for side effects. A thorough audit costs thousands of calls,
+/// so it is made for the first few such explorations, and then once in so many.
+pub(super) const FIRST_AUDITS: usize = 4;
+pub(super) const AUDIT_INTERVAL: usize = 64;
+/// An automaton is easier to read with its roles whole, up to about so many locations.
+pub(super) const MOST_UNSPLIT: usize = 500;
+
+tas_core::tuning! {
+    /// With up to so many related patterns, every subset of them gives a bound. The subsets are
+    /// exponentially many, so past that only each pattern alone and all together do.
+    most_related: usize = 8, 1;
+    /// Eliminating a count can square the number of constraints, so past this the rest are dropped.
+    most_constraints: usize = 4096, 1;
+    /// The condition for resting has exponentially many cases. Past so many, a process may rest.
+    most_cases: usize = 1 << 12, 1;
+    /// A claim is split into at most so many goals, since each costs a search of its own.
+    most_goals: usize = 64, 1;
+    /// The most rounds that are unrolled in the search for a run. Known bugs need only a few.
+    most_rounds: u64 = 24, 4;
+    /// So many rounds are searched before the less likely inductions, as that is cheaper than they are.
+    rounds_before_inductions: u64 = 2, 1;
+    /// With up to so many processes, each has its own inbox in a run. Each inbox costs a query, so past
+    /// that those that act alike share one. Changing this changes users' snapshots.
+    most_single: u64 = 48, 0;
+    /// How often a loop is repeated, at most, for each process to be back in its own place.
+    most_repeats: usize = 256, 2;
+}

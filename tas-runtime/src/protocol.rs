@@ -1,0 +1,9 @@
+//! Protocols that are written as their pseudocode: roles, typed state and messages.
+//!
+//! The manual's `protocols.md` describes the language. This module has the types that its claims
+//! and their results use.
+
+pub use tas_protocol::{
+    Change, Count, DeadRules, Delivery, EveryRuleCanFire, Factor, NotInductive, Process, Property,
+    Protocol, ProtocolError, Reading, Role, Round, Step, Trace, Unsortable, Witness,
+};
