@@ -165,7 +165,8 @@ impl<A> Witness<A> {
     ///
     /// # Errors
     ///
-    /// If the model is not well formed, or if nothing satisfies its assumptions.
+    /// If the model is not well formed, if nothing satisfies its assumptions, or if only runs
+    /// without a process show the witness.
     pub fn check(&self) -> Result<Verdict<Trace<A>, Proof>, Error> {
         Ok(self.claim.find(&self.options)?.map(|trace| trace.cast(), |proof| proof))
     }

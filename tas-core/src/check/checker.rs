@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::fairness::{blame_fairness, safety_part};
 use super::proof::{Proof, Subject};
-use super::vacuity::Vacuity;
+use super::vacuity::{Vacuity, someone};
 use crate::engine::{Outcome, Prepared, Want};
 use crate::limits::{Budget, Options};
 use crate::model::{Automaton, Formula};
@@ -50,7 +50,8 @@ impl Checker {
     ///
     /// # Errors
     ///
-    /// If the formula is not well formed, or if the automaton has no first configuration.
+    /// If the formula is not well formed, if the automaton has no first configuration, or if only
+    /// runs without a process satisfy the formula.
     pub fn find(
         &self,
         formula: &Formula,
@@ -59,7 +60,20 @@ impl Checker {
         self.0.automaton.validate(formula)?;
         let (this, formula, bound) = (Self(Arc::clone(&self.0)), formula.clone(), options.bound);
         let find = move |budget: &Budget| {
-            Ok(match this.prepared(budget)?.find(&formula, Want::Least, bound, budget)? {
+            let prepared = this.prepared(budget)?;
+            let mut outcome = prepared.find(&formula, Want::Least, bound, budget)?;
+            let someone = someone(&prepared.automaton);
+            if matches!(&outcome, Outcome::Run(least) if !least.first().satisfies(&someone)) {
+                match prepared.find(&(someone & formula.clone()), Want::Any, bound, budget)? {
+                    Outcome::Run(_) => {}
+                    Outcome::NoRun { .. } => {
+                        let why = "only runs without a process show the witness".to_owned();
+                        return Err(Error::Vacuous(why).into());
+                    }
+                    bounded @ Outcome::NoRunWithin(_) => outcome = bounded,
+                }
+            }
+            Ok(match outcome {
                 Outcome::Run(trace) => Verdict::Holds(trace.about(&formula)),
                 Outcome::NoRun { invariant } => {
                     Verdict::Violated(Proof { invariant, ..Proof::of(Subject::Absence) })

@@ -11,7 +11,7 @@ use rustc_hash::FxHashSet;
 use crate::engine::{Outcome, Prepared, Want};
 use crate::limits::Budget;
 use crate::logic::Prop;
-use crate::model::{Expression, Formula, Linear, Parameter};
+use crate::model::{Automaton, Expression, Formula, Linear, Parameter};
 use crate::solver::Solver;
 use crate::trace::{Ending, Trace};
 use crate::verdict::{Error, Stop, Unknown};
@@ -37,6 +37,9 @@ struct Occasion<'a> {
     path: Vec<Option<&'a Formula>>,
     /// Whether the part is about whole runs, of which only the fair ones count.
     is_liveness: bool,
+    /// An `eventually` with implications inside. A run has to follow `path`, and then break this
+    /// part if only their conditions count. Otherwise their conclusions do not matter.
+    awaited: Option<&'a Formula>,
 }
 
 /// The two sides of `a => b`, or of `!a || b` if that is temporal.
@@ -51,6 +54,20 @@ pub(super) fn implication(formula: &Formula) -> Option<(&Formula, &Formula)> {
     }
 }
 
+/// `formula` with `false` for the conclusion of each implication that it asserts.
+fn without_conclusions(formula: &Formula) -> Formula {
+    if let Some((condition, _)) = implication(formula) {
+        return !condition.clone();
+    }
+    match formula {
+        Formula::All(parts) => Formula::All(parts.iter().map(without_conclusions).collect()),
+        Formula::Any(parts) => Formula::Any(parts.iter().map(without_conclusions).collect()),
+        Formula::Always(part) => Formula::Always(without_conclusions(part).into()),
+        Formula::Eventually(part) => Formula::Eventually(without_conclusions(part).into()),
+        _ => formula.clone(),
+    }
+}
+
 impl<'a> Occasion<'a> {
     /// Collects the occasions of all parts of `formula`, which is reached by this one.
     fn collect(mut self, formula: &'a Formula, found: &mut Vec<Self>) {
@@ -62,9 +79,14 @@ impl<'a> Occasion<'a> {
         match formula {
             Formula::All(parts) => parts.iter().for_each(|part| self.clone().collect(part, found)),
             Formula::Always(part) | Formula::Eventually(part) => {
-                self.is_liveness |= matches!(formula, Formula::Eventually(_));
+                let awaits = matches!(formula, Formula::Eventually(_));
+                self.is_liveness |= awaits;
+                let has_conclusions = awaits && without_conclusions(formula) != *formula;
+                let whole =
+                    has_conclusions.then(|| Self { awaited: Some(formula), ..self.clone() });
                 self.path.push(None);
                 self.collect(part, found);
+                found.extend(whole);
             }
             _ => {
                 self.is_liveness |= !formula.is_safety();
@@ -80,11 +102,32 @@ impl<'a> Occasion<'a> {
 
 /// That a run meets the conditions of `path` in order.
 fn following(path: &[Option<&Formula>]) -> Formula {
-    path.iter().rfold(Formula::TRUE, |later, condition| match condition {
+    following_to(path, Formula::TRUE)
+}
+
+/// That a run meets the conditions of `path` in order, and then satisfies `rest`.
+fn following_to(path: &[Option<&Formula>], rest: Formula) -> Formula {
+    path.iter().rfold(rest, |later, condition| match condition {
         Some(condition) => Formula::clone(condition) & later,
         None if later == Formula::TRUE => later,
         None => later.eventually(),
     })
+}
+
+fn quote(automaton: &Automaton, formula: &Formula) -> String {
+    let mut shown = automaton.show(formula);
+    if let Some((end, _)) = shown.char_indices().nth(LONGEST_QUOTE) {
+        shown.replace_range(end.., "…");
+    }
+    shown
+}
+
+/// That there is a process. A model without locations asks about its parameters alone.
+pub(super) fn someone(automaton: &Automaton) -> Formula {
+    match automaton.locations().len() {
+        0 => Formula::TRUE,
+        _ => automaton.locations().sum::<Linear>().above(0),
+    }
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -145,8 +188,17 @@ impl Vacuity {
             // Whatever goes wrong is met again below, unless an earlier trigger is to blame.
             _ = self.is_satisfiable(prepared, formula, bound, &budget.half());
         }
-        for Occasion { path, is_liveness } in occasions {
+        for Occasion { path, is_liveness, awaited } in occasions {
             let fair = is_fair && is_liveness;
+            if let Some(awaited) = awaited {
+                if exists(following_to(&path, !without_conclusions(awaited)), fair)? {
+                    continue;
+                }
+                return vacuous(format!(
+                    "`{}` holds whatever stands right of its `=>`, because the left side is false at some time",
+                    quote(automaton, awaited)
+                ));
+            }
             let premises = path.iter().take_while(|condition| condition.is_some()).count();
             if exists(following(&path), fair)? {
                 // Model files state their fairness as a temporal premise.
@@ -178,10 +230,7 @@ impl Vacuity {
                 true => ("reaches the trigger", following(&path[end - 1..end])),
                 false => ("satisfies the premise", following(&path[..end])),
             };
-            let mut shown = automaton.show(&culprit);
-            if let Some((end, _)) = shown.char_indices().nth(LONGEST_QUOTE) {
-                shown.replace_range(end.., "…");
-            }
+            let shown = quote(automaton, &culprit);
             let run = if fair { "fair run" } else { "run" };
             let within =
                 bound.map_or(String::new(), |steps| format!(" within {steps} synchronous steps"));
@@ -204,11 +253,7 @@ impl Vacuity {
             return Ok(known.clone());
         }
         let mut positive = automaton.parameters().collect_vec();
-        // A model without locations asks about its parameters alone.
-        let someone = match automaton.locations().len() {
-            0 => Formula::TRUE,
-            _ => automaton.locations().sum::<Linear>().above(0),
-        };
+        let someone = someone(automaton);
         let all = Formula::all(positive.iter().map(|parameter| parameter.above(0)));
         if !prepared.can_start(&(all & someone.clone()), budget)? {
             let (mut space, mut solver) = (prepared.system.space.clone(), Solver::new(budget));

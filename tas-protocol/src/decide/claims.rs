@@ -134,9 +134,18 @@ pub(crate) fn witness(
         .map(|(case, formula)| goals(case, formula, true, definition.has_rounds, budget));
     let each: Vec<_> = each.try_collect()?;
     checker.observe(each.iter().flatten());
-    for ((case, _), goals) in cases.iter().zip(&each) {
+    for ((case, formula), goals) in cases.iter().zip(&each) {
         match checker.find(goals, Some(claim.text))? {
-            Found::Run(run) => first = first.or(run),
+            Found::Run(run) => {
+                let is_empty = |run: &Trace| run.processes().iter().all(|process| process.lies);
+                let someone = Temporal::Atom("there is a correct process", Atom::someone());
+                let inhabited = Temporal::All(vec![someone, formula.clone()]);
+                if run.as_ref().is_some_and(is_empty) && !checker.reaches(case, &inhabited)? {
+                    let why = "only runs without a correct process show the witness";
+                    return Err(Error::Vacuous(why.to_owned()).into());
+                }
+                first = first.or(run);
+            }
             Found::NoRun(invariant) => {
                 return Ok(Verdict::Violated(proof(definition, Subject::Absence, case, invariant)));
             }

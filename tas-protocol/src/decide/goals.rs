@@ -117,11 +117,41 @@ pub(super) fn triggers(formula: &Formula) -> Vec<Trigger> {
                     reached: Temporal::Not(part.clone()),
                 }]
             }
-            _ => within(part, &|reached| Temporal::Eventually(reached.into())),
+            _ => {
+                let mut found = within(part, &|reached| Temporal::Eventually(reached.into()));
+                let mut premise = None;
+                let emptied = without_conclusions(formula, &mut premise);
+                if let (Temporal::Eventually(_), Some(text)) = (formula, premise) {
+                    found.push(Trigger {
+                        complaint: format!(
+                            "`eventually({text} => ..)` holds whatever stands right of its `=>`, because the left side is false at some time"
+                        ),
+                        reached: Temporal::Not(emptied.into()),
+                    });
+                }
+                found
+            }
         },
         Temporal::EachRound(part) => within(part, &|reached| {
             Temporal::Not(Temporal::EachRound(Temporal::Not(reached.into()).into()).into())
         }),
+    }
+}
+
+/// `formula` with `false` for the conclusion of each implication that it asserts. `first` gets the
+/// text of the first one's premise.
+fn without_conclusions(formula: &Formula, first: &mut Option<&'static str>) -> Formula {
+    let mut each = |part| without_conclusions(part, first);
+    match formula {
+        Temporal::Implies(premise, text, _) => {
+            first.get_or_insert(text);
+            Temporal::Not(premise.clone())
+        }
+        Temporal::All(parts) => Temporal::All(parts.iter().map(each).collect()),
+        Temporal::Any(parts) => Temporal::Any(parts.iter().map(each).collect()),
+        Temporal::Always(part) => Temporal::Always(each(part).into()),
+        Temporal::Eventually(part) => Temporal::Eventually(each(part).into()),
+        _ => formula.clone(),
     }
 }
 

@@ -39,6 +39,16 @@ pub struct Atom {
 }
 
 impl Atom {
+    /// That some role has a correct process.
+    pub(crate) fn someone() -> Self {
+        let code = |scope: &Scope<'_>| {
+            let roles = scope.roles.iter().enumerate();
+            let all = |states: &[Value]| Measure::Processes((0..states.len()).collect());
+            roles.map(|(role, (_, states))| scope.measure(role, all(states))).sum::<Count>() > 0
+        };
+        Self { is_agreement: false, code: Rc::new(code) }
+    }
+
     /// The same condition, with each `agree` in it read in another way. An outer reading wins.
     pub(crate) fn reading(&self, agreement: Agreement) -> Self {
         let code = Rc::clone(&self.code);

@@ -208,6 +208,21 @@ fn premises(property: &Formula) -> Vec<(Formula, bool)> {
     conditions(property, false)
 }
 
+/// What is left of `property` if no conclusion is ever true.
+fn hollowed(property: &Formula) -> Formula {
+    match (property, &oracle::subformulas(property)[..]) {
+        (Formula::Implies(first, _), _) => !Formula::clone(first),
+        (Formula::Any(_), [Formula::Not(first), _]) if property.is_temporal() => {
+            !Formula::clone(first)
+        }
+        (Formula::All(parts), _) => Formula::All(parts.iter().map(hollowed).collect()),
+        (Formula::Any(parts), _) => Formula::Any(parts.iter().map(hollowed).collect()),
+        (Formula::Always(part), _) => Formula::Always(hollowed(part).into()),
+        (Formula::Eventually(part), _) => Formula::Eventually(hollowed(part).into()),
+        _ => property.clone(),
+    }
+}
+
 fn conditions(property: &Formula, with_triggers: bool) -> Vec<(Formula, bool)> {
     let occasions = |part: &Formula| conditions(part, with_triggers);
     let after = |first: &Formula, rest| {
@@ -225,6 +240,8 @@ fn conditions(property: &Formula, with_triggers: bool) -> Vec<(Formula, bool)> {
         (Formula::All(parts), _) => parts.iter().flat_map(occasions).collect(),
         (Formula::Always(part) | Formula::Eventually(part), _) => {
             let is_liveness = matches!(property, Formula::Eventually(_));
+            let hollow = Some(hollowed(property)).filter(|hollow| hollow != property);
+            let matters = hollow.filter(|_| is_liveness && with_triggers);
             occasions(part)
                 .into_iter()
                 .map(|(it, live)| {
@@ -233,6 +250,7 @@ fn conditions(property: &Formula, with_triggers: bool) -> Vec<(Formula, bool)> {
                         live || is_liveness,
                     )
                 })
+                .chain(matters.map(|hollow| (!hollow, true)))
                 .collect()
         }
         (Formula::Any(parts), _) => {

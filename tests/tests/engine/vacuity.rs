@@ -50,6 +50,38 @@ fn there_has_to_be_a_process() {
 }
 
 #[test]
+fn a_witness_needs_a_run_with_a_process() {
+    let find = |guard: &str| {
+        let text = format!(
+            "ta Lazy {{ parameters n; locations {{ A; B; }} inits {{ A == n; B == 0; }}
+              rules {{ A -> B when ({guard}) do {{}}; }} specifications {{ p: <>(B == n); }} }}"
+        );
+        let automaton = format::parse("lazy.ta", &text).unwrap().automaton;
+        Checker::new(&automaton).find(&automaton.claims()[0].formula, &Options::default())
+    };
+    let error = find("n < 1").map(|verdict| verdict.word()).unwrap_err();
+    assert_eq!(error.to_string(), "vacuous: only runs without a process show the witness");
+    assert!(find("n >= 5").unwrap().expect_holds().steps().is_empty(), "the least run is shown");
+}
+
+#[test]
+fn a_conclusion_inside_an_eventually_has_to_matter() {
+    for property in [
+        "<>(Done > 0 -> X > n)",
+        "<>(X > 0 -> Never > 0)",
+        "<>(X == 0 && (Done > 0 -> Never > 0))",
+        "<>[](X > 0 -> Never > 0)",
+        "[](Lost > 0 -> <>(X > 0 -> Never > 0))",
+    ] {
+        assert_vacuous(check("true", property), "whatever stands right of its `=>`");
+    }
+    for property in ["<>(f == 0 -> X == 0)", "<>[](Done > 0 -> X == 0)", "<>(X == 0 || Never > 0)"]
+    {
+        check("true", property).unwrap().expect_holds();
+    }
+}
+
+#[test]
 fn a_loop_that_raises_a_variable_does_not_come_back_to_its_old_values() {
     let text = "ta Counting { shared x; parameters n; assumptions { n >= 1; } locations { A; B; }
         inits { A == n; B == 0; x == 0; }

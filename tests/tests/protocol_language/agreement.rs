@@ -43,7 +43,32 @@ tas! {
 
         #[should_panic = "is met at once in every run"]
         property early: eventually(agree(|p: Node| p.output));
+        #[should_panic = "whatever stands right of its `=>`"]
+        property hollow: eventually(any(|p: Node| p.output.is_some()) => all(|p: Node| p.input));
+        property solid: eventually(f == 0 => all(|p: Node| p.output.is_some()));
         property converges: f == 0 => eventually(agree(|p: Node| p.largest.or(Some(p.input))));
+    }
+
+    environment AnySize(n, t) { assume n >= t; }
+
+    protocol Stuck in AnySize {
+        messages bool;
+        rounds;
+
+        role Sleeper {
+            processes n;
+            byzantine t;
+            state voted: bool = false;
+            state done: bool = false;
+
+            rule vote if !voted { voted = true; broadcast(true); }
+            #[allow(dead_code)]
+            rule finish if received(_) > n { done = true; next_round(); }
+        }
+
+        #[should_panic = "only runs without a correct process"]
+        witness all_finish: eventually(all(|p: Sleeper| p.done));
+        witness all_vote: eventually(all(|p: Sleeper| p.voted));
     }
 
     protocol Fickle in Third {
