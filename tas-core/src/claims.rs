@@ -165,8 +165,8 @@ impl<A> Witness<A> {
     ///
     /// # Errors
     ///
-    /// If the model is not well formed, if nothing satisfies its assumptions, or if only runs
-    /// without a process show the witness.
+    /// If the model is not well formed, if nothing satisfies its assumptions, or if the witness
+    /// holds only when there are no processes.
     pub fn check(&self) -> Result<Verdict<Trace<A>, Proof>, Error> {
         Ok(self.claim.find(&self.options)?.map(|trace| trace.cast(), |proof| proof))
     }

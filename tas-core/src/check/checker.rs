@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use super::fairness::{blame_fairness, safety_part};
 use super::proof::{Proof, Subject};
-use super::vacuity::{Vacuity, someone};
+use super::vacuity::{Vacuity, find_witness};
 use crate::engine::{Outcome, Prepared, Want};
 use crate::limits::{Budget, Options};
 use crate::model::{Automaton, Formula};
@@ -50,8 +50,8 @@ impl Checker {
     ///
     /// # Errors
     ///
-    /// If the formula is not well formed, if the automaton has no first configuration, or if only
-    /// runs without a process satisfy the formula.
+    /// If the formula is not well formed, if the automaton has no first configuration, or if the
+    /// formula holds only when there are no processes.
     pub fn find(
         &self,
         formula: &Formula,
@@ -61,19 +61,7 @@ impl Checker {
         let (this, formula, bound) = (Self(Arc::clone(&self.0)), formula.clone(), options.bound);
         let find = move |budget: &Budget| {
             let prepared = this.prepared(budget)?;
-            let mut outcome = prepared.find(&formula, Want::Least, bound, budget)?;
-            let someone = someone(&prepared.automaton);
-            if matches!(&outcome, Outcome::Run(least) if !least.first().satisfies(&someone)) {
-                match prepared.find(&(someone & formula.clone()), Want::Any, bound, budget)? {
-                    Outcome::Run(_) => {}
-                    Outcome::NoRun { .. } => {
-                        let why = "only runs without a process show the witness".to_owned();
-                        return Err(Error::Vacuous(why).into());
-                    }
-                    bounded @ Outcome::NoRunWithin(_) => outcome = bounded,
-                }
-            }
-            Ok(match outcome {
+            Ok(match find_witness(&prepared, &formula, Want::Least, bound, budget)? {
                 Outcome::Run(trace) => Verdict::Holds(trace.about(&formula)),
                 Outcome::NoRun { invariant } => {
                     Verdict::Violated(Proof { invariant, ..Proof::of(Subject::Absence) })

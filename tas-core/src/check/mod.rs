@@ -4,10 +4,11 @@
 mod checker;
 mod dead_rules;
 mod fairness;
+mod occasions;
 mod proof;
 mod vacuity;
 
 pub use self::checker::Checker;
 pub use self::dead_rules::DeadRules;
-pub use self::proof::Proof;
-pub use self::proof::Subject;
+pub use self::proof::{Proof, Subject};
+pub(crate) use self::vacuity::find_witness;

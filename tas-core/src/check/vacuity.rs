@@ -1,13 +1,12 @@
 //! A proof about no runs says nothing, so it is an error. So is one that silently leaves out all
 //! runs in which some parameter, such as the number of faults, is positive.
-//!
-//! The `a` of a property `a => b` is its *premise*, and that of `always(a => b)` is a *trigger*.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
+use super::occasions::{Occasion, following, following_to, without_conclusions};
 use crate::engine::{Outcome, Prepared, Want};
 use crate::limits::Budget;
 use crate::logic::Prop;
@@ -30,90 +29,6 @@ pub(super) struct Vacuity {
     positive: Mutex<Option<Vec<Parameter>>>,
 }
 
-/// What a run has to do for one part of a property to demand anything of it.
-#[derive(Clone, Default)]
-struct Occasion<'a> {
-    /// The conditions to meet in order, with `None` wherever the run may first go on for a while.
-    path: Vec<Option<&'a Formula>>,
-    /// Whether the part is about whole runs, of which only the fair ones count.
-    is_liveness: bool,
-    /// An `eventually` with implications inside. A run has to follow `path`, and then break this
-    /// part if only their conditions count. Otherwise their conclusions do not matter.
-    awaited: Option<&'a Formula>,
-}
-
-/// The two sides of `a => b`, or of `!a || b` if that is temporal.
-pub(super) fn implication(formula: &Formula) -> Option<(&Formula, &Formula)> {
-    match formula {
-        Formula::Implies(condition, conclusion) => Some((condition, conclusion)),
-        Formula::Any(parts) if formula.is_temporal() => match parts.as_slice() {
-            [Formula::Not(condition), conclusion] => Some((condition, conclusion)),
-            _ => None,
-        },
-        _ => None,
-    }
-}
-
-/// `formula` with `false` for the conclusion of each implication that it asserts.
-fn without_conclusions(formula: &Formula) -> Formula {
-    if let Some((condition, _)) = implication(formula) {
-        return !condition.clone();
-    }
-    match formula {
-        Formula::All(parts) => Formula::All(parts.iter().map(without_conclusions).collect()),
-        Formula::Any(parts) => Formula::Any(parts.iter().map(without_conclusions).collect()),
-        Formula::Always(part) => Formula::Always(without_conclusions(part).into()),
-        Formula::Eventually(part) => Formula::Eventually(without_conclusions(part).into()),
-        _ => formula.clone(),
-    }
-}
-
-impl<'a> Occasion<'a> {
-    /// Collects the occasions of all parts of `formula`, which is reached by this one.
-    fn collect(mut self, formula: &'a Formula, found: &mut Vec<Self>) {
-        if let Some((condition, conclusion)) = implication(formula) {
-            self.is_liveness |= !condition.has_finite_proof(true);
-            self.path.push(Some(condition));
-            return self.collect(conclusion, found);
-        }
-        match formula {
-            Formula::All(parts) => parts.iter().for_each(|part| self.clone().collect(part, found)),
-            Formula::Always(part) | Formula::Eventually(part) => {
-                let awaits = matches!(formula, Formula::Eventually(_));
-                self.is_liveness |= awaits;
-                let has_conclusions = awaits && without_conclusions(formula) != *formula;
-                let whole =
-                    has_conclusions.then(|| Self { awaited: Some(formula), ..self.clone() });
-                self.path.push(None);
-                self.collect(part, found);
-                found.extend(whole);
-            }
-            _ => {
-                self.is_liveness |= !formula.is_safety();
-                if let Formula::Any(parts) = formula {
-                    let temporal = parts.iter().filter(|part| part.is_temporal());
-                    temporal.for_each(|part| self.clone().collect(part, found));
-                }
-                found.push(self);
-            }
-        }
-    }
-}
-
-/// That a run meets the conditions of `path` in order.
-fn following(path: &[Option<&Formula>]) -> Formula {
-    following_to(path, Formula::TRUE)
-}
-
-/// That a run meets the conditions of `path` in order, and then satisfies `rest`.
-fn following_to(path: &[Option<&Formula>], rest: Formula) -> Formula {
-    path.iter().rfold(rest, |later, condition| match condition {
-        Some(condition) => Formula::clone(condition) & later,
-        None if later == Formula::TRUE => later,
-        None => later.eventually(),
-    })
-}
-
 fn quote(automaton: &Automaton, formula: &Formula) -> String {
     let mut shown = automaton.show(formula);
     if let Some((end, _)) = shown.char_indices().nth(LONGEST_QUOTE) {
@@ -123,10 +38,32 @@ fn quote(automaton: &Automaton, formula: &Formula) -> String {
 }
 
 /// That there is a process. A model without locations asks about its parameters alone.
-pub(super) fn someone(automaton: &Automaton) -> Formula {
+fn someone(automaton: &Automaton) -> Formula {
     match automaton.locations().len() {
         0 => Formula::TRUE,
         _ => automaton.locations().sum::<Linear>().above(0),
+    }
+}
+
+/// Looks for a run that shows a witness. Fails if it holds only when there are no processes.
+pub(crate) fn find_witness(
+    prepared: &Prepared,
+    witness: &Formula,
+    want: Want,
+    bound: Option<u32>,
+    budget: &Budget,
+) -> Result<Outcome, Stop> {
+    let outcome = prepared.find(witness, want, bound, budget)?;
+    let someone = someone(&prepared.automaton);
+    if !matches!(&outcome, Outcome::Run(run) if !run.first().satisfies(&someone)) {
+        return Ok(outcome);
+    }
+    match prepared.find(&(someone & witness.clone()), Want::Any, bound, budget)? {
+        Outcome::Run(_) => Ok(outcome),
+        Outcome::NoRun { .. } => {
+            vacuous("the witness holds only when there are no processes".to_owned())
+        }
+        bounded @ Outcome::NoRunWithin(_) => Ok(bounded),
     }
 }
 
@@ -180,10 +117,9 @@ impl Vacuity {
                 ));
             }
         }
-        let mut occasions = Vec::new();
-        Occasion::default().collect(property, &mut occasions);
+        let occasions = Occasion::all_of(property);
         // The run to the last trigger is the most likely to pass the others.
-        if let [_, .., last] = occasions.as_slice() {
+        if let ([_, .., last], None) = (occasions.as_slice(), bound) {
             let formula = on_runs(following(&last.path), is_fair && last.is_liveness);
             // Whatever goes wrong is met again below, unless an earlier trigger is to blame.
             _ = self.is_satisfiable(prepared, formula, bound, &budget.half());
@@ -195,7 +131,7 @@ impl Vacuity {
                     continue;
                 }
                 return vacuous(format!(
-                    "`{}` holds whatever stands right of its `=>`, because the left side is false at some time",
+                    "`{}` holds even if the conclusion of each implication in it is false",
                     quote(automaton, awaited)
                 ));
             }

@@ -13,7 +13,7 @@ use rustc_hash::FxHashMap;
 use super::candidates::Candidates;
 use super::parameters::Parameters;
 use super::solutions::{Solution, Solutions};
-use crate::check::Checker;
+use crate::check::{Checker, find_witness};
 use crate::engine::{Outcome, Want};
 use crate::limits::{Budget, Options};
 use crate::model::{
@@ -176,7 +176,7 @@ fn judge(
     for claim in claims.iter().filter(|_| !only_refutes) {
         if claim.kind == ClaimKind::Property {
             checker.refuse_vacuity(&claim.formula, None, budget)?;
-        } else if prepared.find(&claim.formula, Want::Any, None, budget)?.is_no_run() {
+        } else if find_witness(&prepared, &claim.formula, Want::Any, None, budget)?.is_no_run() {
             return Ok(Judgement::Rejected);
         }
     }

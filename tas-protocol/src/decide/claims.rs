@@ -13,7 +13,7 @@ use tas_core::model::{Automaton, ClaimKind};
 use tas_core::verdict::{Error, Stop, Verdict};
 
 use super::checker::{Checker, Found};
-use super::goals::{Formula, Goal, goals, triggers};
+use super::goals::{Formula, Goal, goals, triggers, with_someone};
 use crate::error::ProtocolError;
 use crate::language::{Agreement, Atom, ClaimDefinition, Definition, Scope, Temporal};
 use crate::lower::{Graph, Request, View, Wanted, identifier};
@@ -137,11 +137,9 @@ pub(crate) fn witness(
     for ((case, formula), goals) in cases.iter().zip(&each) {
         match checker.find(goals, Some(claim.text))? {
             Found::Run(run) => {
-                let is_empty = |run: &Trace| run.processes().iter().all(|process| process.lies);
-                let someone = Temporal::Atom("there is a correct process", Atom::someone());
-                let inhabited = Temporal::All(vec![someone, formula.clone()]);
-                if run.as_ref().is_some_and(is_empty) && !checker.reaches(case, &inhabited)? {
-                    let why = "only runs without a correct process show the witness";
+                let is_deserted = run.as_ref().is_some_and(|run| !run.ends_with_someone());
+                if is_deserted && !checker.reaches(case, &with_someone(formula))? {
+                    let why = "the witness holds only when no correct process is left";
                     return Err(Error::Vacuous(why.to_owned()).into());
                 }
                 first = first.or(run);

@@ -119,16 +119,16 @@ pub(super) fn triggers(formula: &Formula) -> Vec<Trigger> {
             }
             _ => {
                 let mut found = within(part, &|reached| Temporal::Eventually(reached.into()));
-                let mut premise = None;
-                let emptied = without_conclusions(formula, &mut premise);
-                if let (Temporal::Eventually(_), Some(text)) = (formula, premise) {
-                    found.push(Trigger {
-                        complaint: format!(
-                            "`eventually({text} => ..)` holds whatever stands right of its `=>`, because the left side is false at some time"
-                        ),
-                        reached: Temporal::Not(emptied.into()),
-                    });
-                }
+                let complaint = |text| {
+                    format!(
+                        "the `eventually` around `{text} => ..` holds even if the conclusion of each implication in it is false"
+                    )
+                };
+                let awaited = matches!(formula, Temporal::Eventually(_)).then_some(formula);
+                found.extend(awaited.and_then(first_premise).map(|text| Trigger {
+                    complaint: complaint(text),
+                    reached: Temporal::Not(without_conclusions(formula).into()),
+                }));
                 found
             }
         },
@@ -138,21 +138,44 @@ pub(super) fn triggers(formula: &Formula) -> Vec<Trigger> {
     }
 }
 
-/// `formula` with `false` for the conclusion of each implication that it asserts. `first` gets the
-/// text of the first one's premise.
-fn without_conclusions(formula: &Formula, first: &mut Option<&'static str>) -> Formula {
-    let mut each = |part| without_conclusions(part, first);
+/// The text of the premise of the first implication that `formula` asserts.
+fn first_premise(formula: &Formula) -> Option<&'static str> {
     match formula {
-        Temporal::Implies(premise, text, _) => {
-            first.get_or_insert(text);
-            Temporal::Not(premise.clone())
-        }
-        Temporal::All(parts) => Temporal::All(parts.iter().map(each).collect()),
-        Temporal::Any(parts) => Temporal::Any(parts.iter().map(each).collect()),
-        Temporal::Always(part) => Temporal::Always(each(part).into()),
-        Temporal::Eventually(part) => Temporal::Eventually(each(part).into()),
-        _ => formula.clone(),
+        Temporal::Implies(_, text, _) => Some(text),
+        Temporal::Not(_) | Temporal::EachRound(_) => None,
+        _ => formula.parts().into_iter().find_map(first_premise),
     }
+}
+
+/// `formula` with `false` for the conclusion of each implication that it asserts.
+fn without_conclusions(formula: &Formula) -> Formula {
+    match formula {
+        Temporal::Implies(premise, ..) => Temporal::Not(premise.clone()),
+        Temporal::Not(_) | Temporal::EachRound(_) => formula.clone(),
+        _ => formula.with_parts(formula.parts().into_iter().map(without_conclusions).collect()),
+    }
+}
+
+/// That a run shows `witness`, and has a correct process at the start and at each moment that the
+/// witness waits for. Without one, `all` and `agree` are true of anything.
+pub(super) fn with_someone(witness: &Formula) -> Formula {
+    fn someone_and(formula: Formula) -> Formula {
+        Temporal::All(vec![Temporal::Atom("there is a correct process", Atom::someone()), formula])
+    }
+    fn inside(formula: &Formula, truth: bool) -> Formula {
+        let not = |formula: Formula| Temporal::Not(formula.into());
+        let parts = match formula {
+            Temporal::Eventually(part) if truth => vec![someone_and(inside(part, true))],
+            Temporal::Always(part) if !truth => vec![not(someone_and(not(inside(part, false))))],
+            Temporal::Not(part) => vec![inside(part, !truth)],
+            Temporal::Implies(premise, _, conclusion) => {
+                vec![inside(premise, !truth), inside(conclusion, truth)]
+            }
+            _ => formula.parts().into_iter().map(|part| inside(part, truth)).collect(),
+        };
+        formula.with_parts(parts)
+    }
+    someone_and(inside(witness, true))
 }
 
 impl<A> Temporal<A> {

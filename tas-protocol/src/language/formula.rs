@@ -102,9 +102,21 @@ impl<A> Temporal<A> {
             return Ok(Temporal::Atom(text, image(atom)?));
         }
         let parts = self.parts().into_iter().map(|part| part.try_map(image));
-        let mut parts = parts.collect::<Result<Vec<_>, E>>()?;
+        Ok(self.operator_on(parts.collect::<Result<_, E>>()?))
+    }
+
+    /// The same formula with other direct subformulas, in the order of [`Self::parts`].
+    pub(crate) fn with_parts(&self, parts: Vec<Self>) -> Self
+    where
+        A: Clone,
+    {
+        if let Self::Atom(..) = self { self.clone() } else { self.operator_on(parts) }
+    }
+
+    /// The outermost operator of this formula, applied to `parts`.
+    fn operator_on<B>(&self, mut parts: Vec<Temporal<B>>) -> Temporal<B> {
         let mut next = || Box::new(parts.remove(0));
-        Ok(match self {
+        match self {
             Self::Atom(..) | Self::All(_) => Temporal::All(parts),
             Self::Any(_) => Temporal::Any(parts),
             Self::Not(_) => Temporal::Not(next()),
@@ -112,7 +124,7 @@ impl<A> Temporal<A> {
             Self::Always(_) => Temporal::Always(next()),
             Self::Eventually(_) => Temporal::Eventually(next()),
             Self::EachRound(_) => Temporal::EachRound(next()),
-        })
+        }
     }
 }
 

@@ -157,6 +157,11 @@ impl<P> Trace<P> {
         self.states(self.0.last.iter().map(Member::correct_state))
     }
 
+    /// Whether some process neither lies nor has crashed at the end.
+    pub(crate) fn ends_with_someone(&self) -> bool {
+        self.0.last.iter().any(|member| member.correct_state().is_some())
+    }
+
     /// How many processes of the role `R` lie.
     pub fn faulty<R: Role<Protocol = P>>(&self) -> u64 {
         let own = self.0.schedule.groups.iter().filter(|group| group.role == R::INDEX);

@@ -60,7 +60,7 @@ fn a_witness_needs_a_run_with_a_process() {
         Checker::new(&automaton).find(&automaton.claims()[0].formula, &Options::default())
     };
     let error = find("n < 1").map(|verdict| verdict.word()).unwrap_err();
-    assert_eq!(error.to_string(), "vacuous: only runs without a process show the witness");
+    assert_eq!(error.to_string(), "vacuous: the witness holds only when there are no processes");
     assert!(find("n >= 5").unwrap().expect_holds().steps().is_empty(), "the least run is shown");
 }
 
@@ -73,7 +73,7 @@ fn a_conclusion_inside_an_eventually_has_to_matter() {
         "<>[](X > 0 -> Never > 0)",
         "[](Lost > 0 -> <>(X > 0 -> Never > 0))",
     ] {
-        assert_vacuous(check("true", property), "whatever stands right of its `=>`");
+        assert_vacuous(check("true", property), "holds even if the conclusion of each implication");
     }
     for property in ["<>(f == 0 -> X == 0)", "<>[](Done > 0 -> X == 0)", "<>(X == 0 || Never > 0)"]
     {

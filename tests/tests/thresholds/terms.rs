@@ -73,6 +73,25 @@ tas! {
         initial Start;
         witness too_many: initially(Start > n + q);
     }
+
+    environment AnySize(n) { processes n; }
+
+    automaton Quorum in AnySize {
+        threshold q in 0..=n + 1;
+        initial Outside;
+        locations Waiting, Inside;
+        shared arrived;
+        rule Outside => Waiting { arrived += 1; }
+        rule Waiting => Inside if arrived >= q;
+        property together: always(Inside == 0 || Outside == 0);
+        witness all_enter: eventually(Inside == n);
+    }
+}
+
+#[test]
+fn a_threshold_whose_witness_needs_an_empty_system_is_no_solution() -> Result<(), Error> {
+    assert_eq!(Quorum::solve()?.to_string(), "q = n");
+    Ok(())
 }
 
 #[test]
