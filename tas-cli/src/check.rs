@@ -5,6 +5,7 @@ use std::path::Path;
 use std::sync::{Arc, mpsc};
 
 use itertools::Itertools;
+use tas_runtime::__private::warm_up;
 use tas_runtime::model::{Claim, ClaimKind};
 use tas_runtime::{Automaton, Checker};
 
@@ -18,7 +19,7 @@ use crate::{Outcome, files, output};
 const STACK_SIZE: usize = 64 << 20;
 
 pub fn run(arguments: &Check) -> Outcome {
-    tas_runtime::warm_up(1);
+    warm_up(1);
     let mut transcript = Transcript::open(arguments)?;
     if let Err(failure) = check(arguments, &mut transcript) {
         transcript.fail("tas check", failure);
@@ -118,7 +119,7 @@ fn start(tasks: &[Task], arguments: &Check) -> Result<Vec<mpsc::Receiver<Answer>
     let jobs = arguments.jobs.or_else(|| std::thread::available_parallelism().ok());
     // Each thread that checks pays for a solver of its own, so none is started in vain.
     let threads = jobs.map_or(1, NonZeroUsize::get).min(tasks.len());
-    tas_runtime::warm_up(threads);
+    warm_up(threads);
     let pool = rayon_core::ThreadPoolBuilder::new().num_threads(threads).stack_size(STACK_SIZE);
     pool.panic_handler(drop).build_global()?;
     let options = arguments.effort.options();

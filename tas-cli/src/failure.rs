@@ -4,8 +4,9 @@ use std::io;
 use std::path::PathBuf;
 
 use itertools::Itertools;
+use tas_runtime::__private::suggestion;
 use tas_runtime::format::{ReadError, WriteError};
-use tas_runtime::model::{Claim, ModelError, nearest};
+use tas_runtime::model::{Claim, ModelError};
 use tas_runtime::picture::TooLarge;
 
 #[derive(Debug, thiserror::Error)]
@@ -27,9 +28,8 @@ pub enum Failure {
     #[error("{abstraction} cannot replace {original}:\n  {}",
         error.problems.iter().map(|problem| &problem.kind).join("\n  "))]
     Replacement { original: PathBuf, abstraction: PathBuf, error: ModelError },
-    #[error("there is no property `{name}`{}",
-        nearest.as_ref().map(|near| format!("; did you mean `{near}`?")).unwrap_or_default())]
-    UnknownProperty { name: String, nearest: Option<String> },
+    #[error("there is no property `{name}`{suggestion}")]
+    UnknownProperty { name: String, suggestion: String },
     #[error("there is no property `{0}` of that kind")]
     OtherKind(String),
     #[error("no property was checked, so nothing is proved")]
@@ -54,7 +54,7 @@ pub enum Refusal {
 impl Failure {
     /// That none of `claims` has this name.
     pub fn unknown_property<'a>(name: &str, claims: impl IntoIterator<Item = &'a Claim>) -> Self {
-        let nearest = nearest(name, claims.into_iter().map(|claim| claim.name.as_str()));
-        Self::UnknownProperty { name: name.to_owned(), nearest: nearest.map(str::to_owned) }
+        let suggestion = suggestion(name, claims.into_iter().map(|claim| claim.name.as_str()));
+        Self::UnknownProperty { name: name.to_owned(), suggestion }
     }
 }

@@ -32,11 +32,11 @@ pub trait Evidence: Display {
 pub(crate) type AnyVerdict<'a> = Verdict<&'a dyn Evidence, &'a dyn Evidence>;
 
 /// The result of any kind of check.
-pub(crate) type Outcome<'a> = Result<AnyVerdict<'a>, &'a Error>;
+pub(crate) type AnyResult<'a> = Result<AnyVerdict<'a>, &'a Error>;
 
 pub(crate) fn erase<P: Evidence, C: Evidence>(
     outcome: &Result<Verdict<P, C>, Error>,
-) -> Outcome<'_> {
+) -> AnyResult<'_> {
     outcome.as_ref().map(any)
 }
 
@@ -88,7 +88,7 @@ impl Evidence for Difference {
     fn playback(&self) -> Option<Playback> {
         let mut playback = play(self.run());
         let other = if self.is_added() { "original" } else { "abstraction" };
-        playback.explanation.reasons.push(crate::trace::Reason {
+        playback.explanation.reasons.push(crate::trace::Fact {
             step: self.run().steps().len(),
             text: format!("The {other} cannot reach the end of this run."),
         });

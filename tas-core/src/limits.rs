@@ -33,7 +33,7 @@ pub struct Options {
     /// It is ignored for an automaton with resets, decrements or guards that compare variables,
     /// where such a bound would not make the question decidable.
     pub bound: Option<u32>,
-    /// Makes every guard exact from the start, as the paper does. This is for benchmarks.
+    /// Makes every guard exact from the start, as Eichler and Jacobs do. This is for benchmarks.
     #[doc(hidden)]
     pub eager: bool,
     /// Makes the engines give up on each shortcut at once, so that tests reach their fallbacks.

@@ -1,6 +1,6 @@
 //! What the tests that `tas!` generates call.
 
-use crate::evidence::{Evidence, Outcome, erase, text};
+use crate::evidence::{AnyResult, Evidence, erase, text};
 use crate::verdict::{Error, Unknown, Verdict};
 
 /// The verdict that makes a generated test pass.
@@ -31,7 +31,7 @@ pub fn conclude<P: Evidence, C: Evidence>(
 }
 
 #[track_caller]
-fn judge(subject: &str, outcome: &Outcome, expect: Expect) {
+fn judge(subject: &str, outcome: &AnyResult, expect: Expect) {
     let failure = match (outcome, expect) {
         (Ok(verdict @ Verdict::Holds(_)), Expect::Holds | Expect::Bounded)
         | (Ok(verdict @ Verdict::Bounded(_)), Expect::Bounded)

@@ -1,6 +1,6 @@
 //! Runs of an automaton. `tas-model` defines and replays them.
 
-pub use tas_model::trace::{Configuration, Ending, Explanation, Reason, Step};
+pub use tas_model::trace::{Configuration, Ending, Explanation, Fact, Step};
 
 /// A run that was replayed on its automaton.
 ///

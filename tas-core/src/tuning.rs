@@ -43,12 +43,12 @@ const fn ms(milliseconds: u64) -> Duration {
 }
 
 impl Tuning {
-    /// The method of the paper.
+    /// The method of Eichler and Jacobs.
     pub const EAGER: Self = Self { eager: true, ..Self::USUAL };
 }
 
 tuning! {
-    /// Whether every guard is exact from the start, which is the method of the paper.
+    /// Whether every guard is exact from the start, as in Eichler and Jacobs.
     eager: bool = false, false;
     /// Whether the tunings of protocols and of thresholds take their tiny values.
     is_tiny: bool = false, true;

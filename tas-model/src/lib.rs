@@ -32,8 +32,7 @@ pub use linear::{Fault, Linear, Term};
 pub use module::Wiring;
 pub use origin::Position;
 pub use problem::{
-    MAX_NESTING, MAX_RULES, MAX_VARIABLES, ModelError, Part, Problem, ProblemKind, nearest,
-    suggestion,
+    MAX_NESTING, MAX_RULES, MAX_VARIABLES, ModelError, Part, Problem, ProblemKind, suggestion,
 };
 pub use replacement::Replacement;
 pub use rule::{Rule, Update};

@@ -198,8 +198,7 @@ impl fmt::Display for ModelError {
 }
 
 /// The one of `known` that `name` is most likely a typo of.
-#[doc(hidden)]
-pub fn nearest<'k>(name: &str, known: impl IntoIterator<Item = &'k str>) -> Option<&'k str> {
+fn nearest<'k>(name: &str, known: impl IntoIterator<Item = &'k str>) -> Option<&'k str> {
     /// Comparing takes quadratic time, and nobody types names this long.
     const LONGEST: usize = 100;
     let name = Some(name).filter(|name| name.len() <= LONGEST)?.to_lowercase();

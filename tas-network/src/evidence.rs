@@ -13,6 +13,10 @@ impl Compositional for Proof {
     type NoProof = NoProof;
 }
 
+impl Compositional for Explored {
+    type NoProof = NoProof;
+}
+
 impl Compositional for Trace {
     type NoProof = NoProof;
 }

@@ -3,7 +3,7 @@
 use std::fmt;
 
 use itertools::Itertools;
-use tas_core::trace::{Explanation, Reason};
+use tas_core::trace::{Explanation, Fact};
 
 use super::claim::Claim;
 use super::derivation::Ending;
@@ -154,7 +154,7 @@ impl Trace {
             }
         };
         let claim = self.claim.clone().unwrap_or_default();
-        Explanation { claim, reasons: vec![Reason { step: self.steps.len(), text }] }
+        Explanation { claim, reasons: vec![Fact { step: self.steps.len(), text }] }
     }
 
     /// The other nodes whose ports `actor` writes as spokes, unless its own state shows that.

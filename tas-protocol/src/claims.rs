@@ -12,7 +12,7 @@ use tas_core::solver::supervise;
 use tas_core::thresholds::{Condition, Solutions, Sure};
 use tas_core::verdict::{Detail, Error, Stop, Verdict};
 
-use super::decide::{self, DeadRules};
+use super::decide::{self, DeadRules, Define};
 use super::language::Definition;
 use super::run::Trace;
 
@@ -66,10 +66,6 @@ macro_rules! claim {
 }
 
 claim!(Property, Witness, EveryRuleCanFire, HasSolution);
-
-/// [`Protocol::definition`]. The functions that take it, and not the protocol's type, are compiled
-/// once, and not in the user's crate for each protocol.
-type Define = fn() -> Result<Definition, Error>;
 
 /// Does some work on a protocol, within the limits of `options`.
 fn within<T: Send + 'static>(

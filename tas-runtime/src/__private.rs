@@ -2,7 +2,16 @@
 
 pub use tas_core::declared::{Declared, Model};
 pub use tas_core::evidence::{Evidence, describe};
-pub use tas_core::local;
+pub use tas_core::model::suggestion;
+pub use tas_core::solver::warm_up;
 pub use tas_core::testing::{Expect, conclude};
 pub use tas_network::define as network;
 pub use tas_protocol::generated as protocol;
+
+/// Finite types and local states.
+pub mod local {
+    pub use tas_core::local::{
+        Bounds, Domain, Local, Program, Reader, RoundId, Stored, Writer, append, overflow,
+        split_off,
+    };
+}

@@ -3,6 +3,7 @@
 #[doc(hidden)]
 pub mod __private;
 pub mod format;
+pub mod model;
 pub mod network;
 #[cfg(feature = "pictures")]
 pub mod picture;
@@ -13,14 +14,10 @@ pub use tas_core::check::{Checker, DeadRules, Proof};
 pub use tas_core::claims::{Abstracts, Property, ReplacementClaim, Witness};
 pub use tas_core::limits::{Limits, Options};
 pub use tas_core::local::Finite;
-#[doc(inline)]
-pub use tas_core::model;
 pub use tas_core::model::{Automaton, Builder, Replacement, Template};
 pub use tas_core::replacement::{Difference, Goal};
-#[doc(hidden)]
-pub use tas_core::solver::warm_up;
 pub use tas_core::thresholds::{Condition, Solution, Solutions};
-pub use tas_core::trace::{Configuration, Ending, Step, Trace};
+pub use tas_core::trace::{Configuration, Ending, Explanation, Fact, Step, Trace};
 pub use tas_core::verdict::{Detail, Error, Reason, Unknown, Verdict};
 pub use tas_macros::Finite;
 /// ```
@@ -51,9 +48,8 @@ pub use tas_macros::Finite;
 /// # Ok::<(), tas_runtime::Error>(())
 /// ```
 ///
-/// The manual's `language.md`, `modules.md` and `networks.md` are the reference.
+/// The manual's `protocols.md`, `language.md`, `modules.md` and `networks.md` are the reference.
 pub use tas_macros::tas;
-pub use tas_model::trace::Explanation;
 #[doc(inline)]
 pub use tas_protocol::conform;
 pub use tas_protocol::{Count, Round};

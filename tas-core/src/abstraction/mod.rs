@@ -1,4 +1,4 @@
-//! Finding a module's synchronous abstraction, which the paper leaves to its reader.
+//! Finding a module's synchronous abstraction, which Eichler and Jacobs write by hand.
 //!
 //! For each set of exits that the module can end in, we learn the tightest description of the
 //! inputs that lead there, in a vocabulary made of the module's own thresholds. Each description

@@ -10,8 +10,6 @@ mod wrappers;
 pub use layers::{Layers, NotLayered};
 pub use replacement_builder::ReplacementBuilder;
 pub use tas_model::*;
-#[doc(hidden)]
-pub use template::Hole;
-pub use template::Template;
 pub(crate) use template::simplified;
+pub use template::{Hole, Template};
 pub use wrappers::{Automaton, Builder, Replacement};

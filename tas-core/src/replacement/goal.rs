@@ -9,9 +9,9 @@ pub enum Goal {
     Faithful,
     /// It is faithful, and so is the original to the abstraction.
     Exact,
-    /// The paper's "reachability-preserving": the abstraction may start from another input.
+    /// What Eichler and Jacobs call "reachability-preserving": the abstraction may start from another input.
     FaithfulIgnoringInputs,
-    /// The paper's "strongly reachability-preserving".
+    /// What Eichler and Jacobs call "strongly reachability-preserving".
     ExactIgnoringInputs,
 }
 

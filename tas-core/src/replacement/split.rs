@@ -7,7 +7,7 @@
 //! 3. the rules before it and those after it share no variable;
 //! 4. each global rule takes all its processes from one of the three parts.
 //!
-//! With nothing before the module these are the paper's R1 to R4.
+//! With nothing before the module these are the conditions R1 to R4 of Eichler and Jacobs.
 //!
 //! Then any run can be sorted into the steps before, in and after the module. Local steps of
 //! different parts commute, since they share no variable and processes only move on. A global step

@@ -9,12 +9,12 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 
 use super::page::Report;
-use crate::evidence::Outcome;
+use crate::evidence::AnyResult;
 use crate::verdict::Verdict;
 
 /// If `TAS_REPORT` names a directory, writes a report there and adds its path to `message`.
 #[track_caller]
-pub(crate) fn report_failure(subject: &str, outcome: &Outcome, message: String) -> String {
+pub(crate) fn report_failure(subject: &str, outcome: &AnyResult, message: String) -> String {
     let Some(directory) = env::var_os("TAS_REPORT").filter(|name| !name.is_empty()) else {
         return message;
     };

@@ -7,10 +7,10 @@ use indexmap::IndexSet;
 use itertools::Itertools;
 use serde::Serialize;
 
-use crate::evidence::{self, Evidence, Outcome};
+use crate::evidence::{self, AnyResult, Evidence};
 use crate::picture::playback::{Picture, Playback};
 use crate::picture::svg;
-use crate::trace::{Explanation, Reason};
+use crate::trace::{Explanation, Fact};
 use crate::verdict::{Error, Verdict};
 
 /// The kinds of rows in the order in which they are listed, each with its words in the totals.
@@ -63,7 +63,7 @@ impl Report {
         self.add_outcome(subject, &evidence::erase(outcome));
     }
 
-    pub(super) fn add_outcome(&mut self, subject: &str, outcome: &Outcome) {
+    pub(super) fn add_outcome(&mut self, subject: &str, outcome: &AnyResult) {
         let verdict = match outcome {
             Ok(verdict) => verdict,
             Err(error) => return self.add_error(subject, &error.to_string()),
@@ -74,7 +74,7 @@ impl Report {
         {
             let Explanation { claim, reasons } = std::mem::take(&mut playback.explanation);
             row.claim = claim;
-            row.reasons = reasons.into_iter().map(|Reason { step, text }| (step, text)).collect();
+            row.reasons = reasons.into_iter().map(|Fact { step, text }| (step, text)).collect();
             let views = playback.views.drain(..);
             row.views =
                 views.map(|(name, view)| (name, self.pictures.insert_full(view).0)).collect();

@@ -13,7 +13,7 @@ use crate::model::{Automaton, GlobalKind, GlobalRuleId, RuleId, Update};
 
 /// A local rule that is not idle.
 #[derive(Clone, Debug)]
-pub struct Transition {
+pub(crate) struct Transition {
     pub from: Var,
     pub to: Var,
     /// Includes that no decrement goes below zero.
@@ -25,7 +25,7 @@ pub struct Transition {
 
 /// A global rule.
 #[derive(Clone, Debug)]
-pub struct Broadcast {
+pub(crate) struct Broadcast {
     pub kind: GlobalKind,
     pub low: Sum,
     pub high: Option<Sum>,
@@ -37,14 +37,14 @@ pub struct Broadcast {
 
 /// A send or a receive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct Edge {
+pub(crate) struct Edge {
     pub from: Var,
     pub to: Var,
     pub sends: bool,
 }
 
 #[derive(Clone, Debug)]
-pub struct System {
+pub(crate) struct System {
     pub space: Space,
     /// Describes the first configurations.
     pub start: Prop,

@@ -24,7 +24,7 @@ pub(super) struct Summary {
 
 /// Knowledge about a monotone system, which stays true of any part of it. The default is none.
 #[derive(Debug, Default)]
-pub struct Facts {
+pub(crate) struct Facts {
     literals: IndexSet<Sum, FxBuildHasher>,
     /// For each literal, those that it implies under the assumptions, itself among them.
     implied: Vec<Literals>,

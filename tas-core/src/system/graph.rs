@@ -47,7 +47,7 @@ fn node(var: Var) -> NodeIndex {
 
 /// The position of each location's strongly connected component, in an order that no local rule
 /// goes against.
-pub struct Ranks(Vec<usize>);
+pub(crate) struct Ranks(Vec<usize>);
 
 impl Ranks {
     pub fn of(&self, location: Var) -> usize {

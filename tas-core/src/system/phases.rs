@@ -6,7 +6,7 @@ use itertools::Itertools;
 use super::{Broadcast, Edge, System, Transition};
 
 /// The part of a run between two global steps.
-pub struct Phase<'a> {
+pub(crate) struct Phase<'a> {
     /// The locations that can be occupied.
     pub occupiable: FixedBitSet,
     /// The local rules that can fire.

@@ -8,7 +8,7 @@ use crate::logic::{Prop, Sum, Var};
 use crate::model::{Automaton, Formula, Resting, Rule, Update};
 
 #[derive(Clone, Debug)]
-pub struct Query {
+pub(crate) struct Query {
     /// The system's variables, and those of any divisions in the goal.
     pub space: Space,
     pub goal: Temporal,
@@ -18,7 +18,7 @@ pub struct Query {
 
 /// How a run may go on for ever.
 #[derive(Clone, Debug)]
-pub struct Forever {
+pub(crate) struct Forever {
     /// Where it may rest, as far as idle self-loops go.
     pub rest: Prop,
     pub musts: Vec<Must>,
@@ -31,7 +31,7 @@ pub struct Forever {
 
 /// The fairness of one rule: at the end of a run it is not due, or processes keep leaving.
 #[derive(Clone, Debug)]
-pub struct Must {
+pub(crate) struct Must {
     pub due: Prop,
     pub from: Var,
     /// The updates of the rule, if it is a self-loop.

@@ -15,7 +15,7 @@ use crate::tuning::FEW_LOCATIONS;
 /// Numbers the parameters, the locations, the shared variables, and then whatever stands for a
 /// floor division or for the number of processes, in this order.
 #[derive(Clone, Debug)]
-pub struct Space {
+pub(crate) struct Space {
     shared: Range<usize>,
     locations: Range<usize>,
     size: usize,
@@ -27,7 +27,7 @@ pub struct Space {
 
 /// How a literal can change while shared variables grow.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Direction {
+pub(crate) enum Direction {
     /// Not at all: it speaks of parameters only.
     Fixed,
     /// From false to true.

@@ -20,7 +20,7 @@ use crate::verdict::Unknown;
 struct Swap(FxHashMap<Var, Var>);
 
 /// A query with fewer cases.
-pub struct Symmetric {
+pub(crate) struct Symmetric {
     pub query: Query,
     /// Whether it has a run from exactly the starts from which the whole query has one.
     pub same_starts: bool,

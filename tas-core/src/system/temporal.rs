@@ -5,7 +5,7 @@ use crate::logic::{Prop, Sum};
 use crate::model::Formula;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Temporal {
+pub(crate) enum Temporal {
     Now(Prop),
     All(Vec<Temporal>),
     Any(Vec<Temporal>),

@@ -17,8 +17,7 @@ mod solve;
 mod tuning;
 mod violations;
 
-pub use self::condition::Condition;
-pub use self::condition::{Sure, when};
+pub use self::condition::{Condition, Sure, when};
 pub use self::solutions::{Solution, Solutions};
 pub use self::solve::{Judgement, search};
 pub use self::violations::Covered;

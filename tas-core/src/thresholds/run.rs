@@ -64,7 +64,7 @@ impl Frame {
 }
 
 /// The configurations from `first` to `last`, or only `first` if it `is_empty`.
-struct Stretch {
+struct Interval {
     first: Frame,
     last: Frame,
     is_empty: Prop,
@@ -73,7 +73,7 @@ struct Stretch {
 struct Run<'a> {
     reading: &'a dyn Reading,
     arithmetic: &'a mut Arithmetic,
-    stretches: Vec<Stretch>,
+    stretches: Vec<Interval>,
     /// The first of the stretches that recur for ever. An open run has none.
     repeats: Option<usize>,
     end: Frame,
@@ -181,7 +181,7 @@ impl Run<'_> {
     /// Adds the stretch that consists of the last configuration.
     fn stay(&mut self) {
         let (first, last) = (self.end.clone(), self.end.clone());
-        self.stretches.push(Stretch { first, last, is_empty: Prop::FALSE });
+        self.stretches.push(Interval { first, last, is_empty: Prop::FALSE });
     }
 
     /// Adds the stretch in which `rule` fires, which it does `traced` times in the trace.
@@ -194,7 +194,7 @@ impl Run<'_> {
         let last = self.end.after(rule, &(times.clone() - 1));
         let after = self.end.after(rule, &times);
         let first = std::mem::replace(&mut self.end, after);
-        self.stretches.push(Stretch { first, last, is_empty: times.clone().at_most(0) });
+        self.stretches.push(Interval { first, last, is_empty: times.clone().at_most(0) });
         // Fairness counts on each rule of the loop.
         if self.repeats.is_some() { times.at_least(1) } else { Prop::TRUE }
     }

@@ -77,7 +77,7 @@ impl<A> Configuration<A> {
 /// `{:#}` adds the file and line of each rule, and `{:+}` adds the explanation.
 impl<A, M: Model> fmt::Display for Trace<A, M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // That way the user's crate does not compile the text for each type of automaton.
+        // Printing the untyped trace spares the user's crate a copy of this code for each automaton.
         self.untyped().write(f)
     }
 }

@@ -28,12 +28,12 @@ pub struct Explanation {
     /// The claim as text, or nothing if that is not known.
     pub claim: String,
     /// The facts, in the order in which to read them.
-    pub reasons: Vec<Reason>,
+    pub reasons: Vec<Fact>,
 }
 
 /// One fact about a run.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Reason {
+pub struct Fact {
     /// The number of steps after which it can be seen.
     pub step: usize,
     /// The fact, as a sentence.
@@ -54,7 +54,7 @@ impl<A, M: Model> Trace<A, M> {
             Walk { automaton: &self.automaton, lasso: trace.lasso(claim), reasons: Vec::new() };
         walk.explain(claim, 0);
         let ending = trace.why_it_ends_so().into_iter();
-        walk.reasons.extend(ending.map(|text| Reason { step: self.steps.len(), text }));
+        walk.reasons.extend(ending.map(|text| Fact { step: self.steps.len(), text }));
         Some(Explanation {
             claim: shorten(self.automaton.show(claim), LONGEST_CLAIM),
             reasons: walk.reasons,
@@ -65,7 +65,7 @@ impl<A, M: Model> Trace<A, M> {
 struct Walk<'a> {
     automaton: &'a Automaton,
     lasso: Lasso,
-    reasons: Vec<Reason>,
+    reasons: Vec<Fact>,
 }
 
 impl Walk<'_> {
@@ -129,7 +129,7 @@ impl Walk<'_> {
         };
         let values = values(self.automaton, condition, &self.lasso.moments[moment]);
         let text = format!("{when}, `{}` is {truth}{values}.", quote(self.automaton, condition));
-        self.reasons.push(Reason { step: self.lasso.place(moment).0, text });
+        self.reasons.push(Fact { step: self.lasso.place(moment).0, text });
     }
 
     /// `condition` has the value `truth` at this moment and at all later ones.
@@ -143,7 +143,7 @@ impl Walk<'_> {
             (_, false) => (condition, "never becomes true"),
         };
         let text = format!("From {when} on, `{}` {verb}.", quote(self.automaton, part));
-        self.reasons.push(Reason { step, text });
+        self.reasons.push(Fact { step, text });
         // The end shows how far the run got towards something that never happens.
         if !truth {
             self.explain(condition, self.lasso.moments.len() - 1);

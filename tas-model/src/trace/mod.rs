@@ -14,7 +14,7 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 pub use configuration::Configuration;
-pub use explain::{Explanation, Reason};
+pub use explain::{Explanation, Fact};
 pub use replay::NoRun;
 
 use derive_where::derive_where;

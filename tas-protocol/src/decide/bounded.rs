@@ -4,7 +4,7 @@ use tas_core::engine::{Outcome, Prepared, Want};
 use tas_core::logic::Var;
 use tas_core::verdict::Stop;
 
-use super::goals::Goal;
+use super::goals::RunGoal;
 use crate::lower::{Graph, Lowered, Request, View, Wanted};
 use crate::run::{Shown, Trace, replay};
 
@@ -17,7 +17,7 @@ pub(super) fn request(view: View, question: Wanted, never_held: &[Var]) -> Reque
 /// The request for a run that meets `goal` within `rounds`, or in that round.
 pub(super) fn unrolled(
     graph: &mut Graph<'_>,
-    goal: &Goal,
+    goal: &RunGoal,
     rounds: u64,
 ) -> Result<Request<'static>, Stop> {
     graph.unroll(rounds)?;
@@ -65,7 +65,7 @@ pub(super) enum Searched {
 /// a `claim` to show it for.
 pub(super) fn search(
     graph: &mut Graph<'_>,
-    goal: &Goal,
+    goal: &RunGoal,
     rounds: u64,
     claim: Option<&'static str>,
 ) -> Result<Searched, Stop> {

@@ -6,7 +6,7 @@ use tas_core::limits::Budget;
 use tas_core::verdict::{Detail, Error, Stop, Unknown};
 
 use super::bounded::{Searched, search};
-use super::goals::{Formula, Goal, goals};
+use super::goals::{Formula, RunGoal, goals};
 use super::unbounded::{Effort, check_shape, prove};
 use crate::induction::Induction;
 use crate::language::Definition;
@@ -27,7 +27,7 @@ pub(super) struct Checker<'a> {
     /// If the protocol has rounds, the graph that stands for any number of them.
     any: Option<Graph<'a>>,
     /// The goals that would refute the user's lemmas.
-    pub lemmas: Vec<(&'static str, Goal)>,
+    pub lemmas: Vec<(&'static str, RunGoal)>,
     /// Whether a run is the expected answer even for a claim, as it is for a witness.
     pub expects_run: bool,
 }
@@ -51,7 +51,7 @@ impl<'a> Checker<'a> {
     }
 
     /// Says which goals will be looked for, so that the graph need keep nothing else together.
-    pub fn observe<'g>(&mut self, goals: impl IntoIterator<Item = &'g Goal>) {
+    pub fn observe<'g>(&mut self, goals: impl IntoIterator<Item = &'g RunGoal>) {
         self.real.observed = Some(goals.into_iter().map(|goal| goal.wanted.body.clone()).collect());
     }
 
@@ -62,7 +62,7 @@ impl<'a> Checker<'a> {
 
     /// With a `claim`, a run is the one with the fewest rounds and then the least parameters, and it
     /// is replayed. Without one, a run is expected, and is looked for before any proof.
-    pub fn find(&mut self, goals: &[Goal], claim: Option<&'static str>) -> Result<Found, Stop> {
+    pub fn find(&mut self, goals: &[RunGoal], claim: Option<&'static str>) -> Result<Found, Stop> {
         if let Some(found) = self.attempt(goals, claim)? {
             return Ok(found);
         }
@@ -83,7 +83,7 @@ impl<'a> Checker<'a> {
     /// `None` if the automaton has a run that does not replay.
     fn attempt(
         &mut self,
-        goals: &[Goal],
+        goals: &[RunGoal],
         claim: Option<&'static str>,
     ) -> Result<Option<Found>, Stop> {
         if let (Some(graph), true) = (&mut self.any, self.expects_run) {
@@ -147,7 +147,7 @@ impl<'a> Checker<'a> {
     /// The least run of so many rounds that meets one of `goals`.
     fn search(
         &mut self,
-        goals: &[&Goal],
+        goals: &[&RunGoal],
         rounds: u64,
         claim: Option<&'static str>,
     ) -> Result<Searched, Stop> {
@@ -167,7 +167,7 @@ impl<'a> Checker<'a> {
 
 /// The goals that no induction has ruled out yet.
 struct Open<'a> {
-    goals: Vec<&'a Goal>,
+    goals: Vec<&'a RunGoal>,
     invariant: Vec<String>,
     breach: Option<String>,
 }

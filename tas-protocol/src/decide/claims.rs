@@ -13,7 +13,7 @@ use tas_core::model::{Automaton, ClaimKind};
 use tas_core::verdict::{Error, Stop, Verdict};
 
 use super::checker::{Checker, Found};
-use super::goals::{Formula, Goal, goals, triggers, with_someone};
+use super::goals::{Formula, RunGoal, goals, triggers, with_someone};
 use crate::error::ProtocolError;
 use crate::language::{Agreement, Atom, ClaimDefinition, Definition, Scope, Temporal};
 use crate::lower::{Graph, Request, View, Wanted, identifier};
@@ -37,7 +37,7 @@ pub(super) fn refutations(
     definition: &Definition,
     cases: &[(String, Formula)],
     budget: &Budget,
-) -> Result<Vec<Goal>, ProtocolError> {
+) -> Result<Vec<RunGoal>, ProtocolError> {
     let each = cases
         .iter()
         .map(|(case, formula)| goals(case, formula, false, definition.has_rounds, budget));

@@ -12,7 +12,7 @@ pub(super) type Formula = Temporal<Atom>;
 
 /// A kind of run to look for.
 #[derive(Clone)]
-pub(super) struct Goal {
+pub(super) struct RunGoal {
     /// The values of the claim's `for` clauses.
     pub case: String,
     pub wanted: Wanted<Atom>,
@@ -27,7 +27,7 @@ pub(super) fn goals(
     truth: bool,
     has_rounds: bool,
     budget: &Budget,
-) -> Result<Vec<Goal>, ProtocolError> {
+) -> Result<Vec<RunGoal>, ProtocolError> {
     let goal = |conjuncts: Vec<Formula>| {
         let (mut later, start): (Vec<_>, Vec<_>) =
             conjuncts.into_iter().partition(Formula::is_temporal);
@@ -43,7 +43,7 @@ pub(super) fn goals(
             _ => return Err(Unsortable::Moments.into()),
         };
         let wanted = Wanted { start: Temporal::All(start), body };
-        Ok(Goal { case: case.to_owned(), wanted, in_some_round })
+        Ok(RunGoal { case: case.to_owned(), wanted, in_some_round })
     };
     cases(formula, truth, Tuning::of(budget.tuning.is_tiny).most_goals)
         .into_iter()

@@ -13,4 +13,4 @@ mod unbounded;
 pub use checker::NotInductive;
 pub use claims::DeadRules;
 pub(crate) use claims::{automaton, dead_rules, property, witness};
-pub(crate) use thresholds::{environment, solve, when};
+pub(crate) use thresholds::{Define, environment, solve, when};

@@ -17,12 +17,13 @@ use tas_core::verdict::{Error, Stop, Unknown, Verdict};
 use super::bounded::unrolled;
 use super::checker::Checker;
 use super::claims::{automaton_of, cases, property, refuse_empty_proof, refutations, witness};
-use super::goals::{Goal, goals};
+use super::goals::{RunGoal, goals};
 use crate::language::Definition;
 use crate::lower::Graph;
 
-/// Makes the definition of a protocol anew.
-type Define = fn() -> Result<Definition, Error>;
+/// Makes the definition of a protocol anew. Functions that take this, and not the protocol's type,
+/// are compiled once, and not in the user's crate for each protocol.
+pub(crate) type Define = fn() -> Result<Definition, Error>;
 
 /// The protocol, for the parameters that satisfy `assumption` too.
 fn assuming(define: Define, assumption: Formula) -> Result<Arc<Definition>, Error> {
@@ -186,7 +187,7 @@ fn when_proved(define: Define, claim: usize, whole_budget: &Budget) -> Result<Co
 /// Covers the parameters for which the automaton of so many rounds meets one of `goals`.
 fn cover(
     graph: &mut Graph<'_>,
-    goals: &[Goal],
+    goals: &[RunGoal],
     rounds: u64,
     covered: &mut Covered,
 ) -> Result<(), Stop> {

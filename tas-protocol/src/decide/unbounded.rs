@@ -6,7 +6,7 @@ use tas_core::logic::{Prop, Sum, Var};
 use tas_core::verdict::Stop;
 
 use super::bounded::{find, request};
-use super::goals::Goal;
+use super::goals::RunGoal;
 use crate::error::{ProtocolError, Unsortable};
 use crate::induction::{Focus, Hint, Induction, Prover, Target};
 use crate::language::Temporal;
@@ -22,7 +22,7 @@ pub(super) enum Effort {
 }
 
 /// Refuses a goal that sorting does not keep, even if a short run would meet it.
-pub(super) fn check_shape(graph: &mut Graph<'_>, goal: &Goal) -> Result<(), Stop> {
+pub(super) fn check_shape(graph: &mut Graph<'_>, goal: &RunGoal) -> Result<(), Stop> {
     let Wanted { start, body } = &goal.wanted;
     for formula in [start].into_iter().chain((!goal.in_some_round).then_some(body)) {
         if let Some(compiled) = graph.compile(formula)? {
@@ -35,8 +35,8 @@ pub(super) fn check_shape(graph: &mut Graph<'_>, goal: &Goal) -> Result<(), Stop
 /// `lemmas` are the goals that would refute the user's lemmas, each with the lemma's name.
 pub(super) fn prove(
     graph: &mut Graph<'_>,
-    goal: &Goal,
-    lemmas: &[(&'static str, Goal)],
+    goal: &RunGoal,
+    lemmas: &[(&'static str, RunGoal)],
     effort: Effort,
 ) -> Result<Option<Induction>, Stop> {
     let Some(compiled) = graph.compile_question(&goal.wanted)? else {

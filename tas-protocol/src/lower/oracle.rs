@@ -22,7 +22,8 @@ use crate::language::{
     DIVIDES_COUNT, Effects, MIXES_ROUNDS, Reading, Script, Set, Value, World, refuse,
 };
 
-/// Stored rounds are told apart by their position. These keep clear of those, and of each other.
+/// A round that a state stores is identified by its position in the state. Rounds that a rule chooses
+/// and rounds in messages are numbered from these bases, so that no two identifiers collide.
 const FIRST_CHOSEN: u32 = 1 << 10;
 pub(super) const FIRST_IN_MESSAGE: u32 = 1 << 30;
 

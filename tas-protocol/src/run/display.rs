@@ -117,7 +117,7 @@ impl fmt::Display for Reading {
 /// `{:#}` adds the file and line of each rule, and `{:+}` adds the explanation.
 impl<P> fmt::Display for Trace<P> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        // That way the user's crate does not compile the text for each protocol.
+        // Printing the untyped trace spares the user's crate a copy of this code for each protocol.
         self.untyped().write(f)
     }
 }

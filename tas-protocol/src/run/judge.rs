@@ -2,7 +2,7 @@
 
 use itertools::Itertools;
 use tas_core::logic::{Prop, Var};
-use tas_model::trace::Reason;
+use tas_core::trace::Fact;
 
 use super::interpreter::{Member, System};
 use super::schedule::Group;
@@ -103,7 +103,7 @@ impl Judge<'_> {
     }
 
     /// Adds the facts that give `formula` its value at the moment `at`.
-    pub fn explain(&self, formula: &Temporal<Prop>, at: usize, reasons: &mut Vec<Reason>) {
+    pub fn explain(&self, formula: &Temporal<Prop>, at: usize, reasons: &mut Vec<Fact>) {
         let (truth, step) = (self.truths(formula)[at], self.moments[at].step);
         let when = if step == 0 { "the start".to_owned() } else { format!("step {step}") };
         match formula {
@@ -113,7 +113,7 @@ impl Judge<'_> {
                     self.culprits(text, prop, at).map(|names| format!(", because of {names}"));
                 let text =
                     format!("`{text}` is {truth} {after} {when}{}.", why.unwrap_or_default());
-                reasons.push(Reason { step, text });
+                reasons.push(Fact { step, text });
             }
             Temporal::Always(part) | Temporal::Eventually(part) => {
                 let truths = self.truths(part);
@@ -133,7 +133,7 @@ impl Judge<'_> {
                 let why = culprits.map(|names| format!(", in the end because of {names}"));
                 let (part, why) = (text(part), why.unwrap_or_default());
                 let text = format!("`{part}` is {truth} from {when} on, for ever{why}.");
-                reasons.push(Reason { step, text });
+                reasons.push(Fact { step, text });
             }
             // One part decides a false conjunction, a true disjunction or a true implication.
             Temporal::All(parts) | Temporal::Any(parts)

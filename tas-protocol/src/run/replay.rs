@@ -5,8 +5,8 @@ use std::sync::Arc;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 use tas_core::trace::Ending;
+use tas_core::trace::{Explanation, Fact};
 use tas_core::verdict::Unknown;
-use tas_model::trace::{Explanation, Reason};
 
 use super::display::describe;
 use super::interpreter::{Answer, Done, Heard, Interpreter, Member, Refused};
@@ -153,7 +153,7 @@ impl Replay<'_> {
         let (wanted, start, mut reasons) = (self.shown.wanted, [start], Vec::new());
         if let View::Round(round) = self.view {
             let text = format!("This is about round {round}, taken alone.");
-            reasons.push(Reason { step: moments[0].step, text });
+            reasons.push(Fact { step: moments[0].step, text });
         }
         for (formula, moments, repeats_from) in
             [(&wanted.start, &start[..], 0), (&wanted.body, moments, repeats_from)]
@@ -169,7 +169,7 @@ impl Replay<'_> {
             Ending::Open => None,
             Ending::Rests => Some("The run may rest: every finished broadcast has arrived, and no rule is enabled that must be taken."),
             Ending::Loops(_) => Some("The run may loop: every finished broadcast has arrived, and whoever takes no step has no rule enabled that must be taken."),
-        }.map(|text| Reason { step, text: text.to_owned() }));
+        }.map(|text| Fact { step, text: text.to_owned() }));
         Ok(Explanation { claim: self.shown.claim.to_owned(), reasons })
     }
 

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use tas_core::model::Parameter;
 use tas_core::trace::Ending;
-use tas_model::trace::Explanation;
+use tas_core::trace::Explanation;
 
 use super::interpreter::{Done, Member};
 use super::schedule::Schedule;

@@ -72,7 +72,8 @@ impl<'a> Encoding<'a> {
         Ok(())
     }
 
-    /// What `rules` add to in many blocks, and no stage depends on, such as a final location.
+    /// The variables that `rules` raise in many blocks, and that no rule or unfrozen literal reads.
+    /// A final location that every round leads to is one.
     fn unread(&self, rules: &[&Transition], far: &FarReaching) -> Vec<Var> {
         let Some(blocks) = self.blocks else { return Vec::new() };
         let literals = self.facts.literals().chain(self.system.guard_literals());

@@ -46,7 +46,7 @@ impl Precision {
         Self { unrolled: Some(segments), ..Self::default() }
     }
 
-    /// Every guard exact from the start, which is the method of the paper.
+    /// Every guard exact from the start, as in Eichler and Jacobs.
     pub fn eager(system: &System) -> Self {
         let guards = system.transitions.iter().flat_map(|rule| rule.guard.literals());
         let blame = Blame { guards: guards.cloned().collect(), ..Blame::default() };
