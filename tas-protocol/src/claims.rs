@@ -142,7 +142,7 @@ impl<P: Protocol> Witness<P> {
     ///
     /// # Errors
     ///
-    /// If the protocol has a mistake, or if the witness holds only when no correct process is left.
+    /// If the protocol has a mistake, or if the witness holds only for lack of correct processes.
     pub fn check(&self) -> Result<Verdict<Trace<P>, Proof>, Error> {
         Ok(find(P::definition, self.0, &self.1)?.map(|trace| trace.cast(), |proof| proof))
     }

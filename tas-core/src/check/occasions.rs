@@ -2,6 +2,8 @@
 //!
 //! The `a` of a property `a => b` is its *premise*, and that of `always(a => b)` is a *trigger*.
 
+use itertools::Itertools;
+
 use crate::model::Formula;
 
 /// What a run has to do for one part of a property to demand anything of it.
@@ -11,8 +13,9 @@ pub(super) struct Occasion<'a> {
     pub path: Vec<Option<&'a Formula>>,
     /// Whether the part is about whole runs, of which only the fair ones count.
     pub is_liveness: bool,
-    /// The part, if it is an `eventually` with implications inside. `eventually(a => b)` says
-    /// something about `b` only if some run follows `path` and then breaks `eventually(!a)`.
+    /// What the part waits for, if it is an `eventually` with implications inside.
+    /// `eventually(a => b)` says something about `b` only if some run follows `path` and then
+    /// breaks `eventually(!a)`.
     pub awaited: Option<&'a Formula>,
 }
 
@@ -28,17 +31,26 @@ pub(super) fn implication(formula: &Formula) -> Option<(&Formula, &Formula)> {
     }
 }
 
-/// `formula` with `false` for the conclusion of each implication that it asserts.
-pub(super) fn without_conclusions(formula: &Formula) -> Formula {
-    if let Some((condition, _)) = implication(formula) {
-        return !condition.clone();
+/// For each innermost implication that `formula` asserts outside an `always`, the same formula with
+/// `false` for that one's conclusion.
+pub(super) fn without_a_conclusion(formula: &Formula) -> Box<dyn Iterator<Item = Formula> + '_> {
+    if let Some((condition, conclusion)) = implication(formula) {
+        let inner = without_a_conclusion(conclusion).pad_using(1, |_| Formula::Constant(false));
+        return Box::new(inner.map(|conclusion| !condition.clone() | conclusion));
     }
     match formula {
-        Formula::All(parts) => Formula::All(parts.iter().map(without_conclusions).collect()),
-        Formula::Any(parts) => Formula::Any(parts.iter().map(without_conclusions).collect()),
-        Formula::Always(part) => Formula::Always(without_conclusions(part).into()),
-        Formula::Eventually(part) => Formula::Eventually(without_conclusions(part).into()),
-        _ => formula.clone(),
+        Formula::All(parts) | Formula::Any(parts) => {
+            let join = if matches!(formula, Formula::All(_)) { Formula::All } else { Formula::Any };
+            Box::new(parts.iter().enumerate().flat_map(move |(index, part)| {
+                without_a_conclusion(part).map(move |part| {
+                    let mut parts = parts.clone();
+                    parts[index] = part;
+                    join(parts)
+                })
+            }))
+        }
+        Formula::Eventually(part) => Box::new(without_a_conclusion(part).map(Formula::eventually)),
+        _ => Box::new(std::iter::empty()),
     }
 }
 
@@ -62,9 +74,8 @@ impl<'a> Occasion<'a> {
             Formula::Always(part) | Formula::Eventually(part) => {
                 let awaits = matches!(formula, Formula::Eventually(_));
                 self.is_liveness |= awaits;
-                let has_conclusions = awaits && without_conclusions(formula) != *formula;
-                let whole =
-                    has_conclusions.then(|| Self { awaited: Some(formula), ..self.clone() });
+                let has_conclusions = awaits && without_a_conclusion(part).next().is_some();
+                let whole = has_conclusions.then(|| Self { awaited: Some(part), ..self.clone() });
                 self.path.push(None);
                 self.collect(part, found);
                 found.extend(whole);

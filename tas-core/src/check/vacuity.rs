@@ -6,7 +6,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::occasions::{Occasion, following, following_to, without_conclusions};
+use super::occasions::{Occasion, following, following_to, without_a_conclusion};
 use crate::engine::{Outcome, Prepared, Want};
 use crate::limits::Budget;
 use crate::logic::Prop;
@@ -54,17 +54,27 @@ pub(crate) fn find_witness(
     budget: &Budget,
 ) -> Result<Outcome, Stop> {
     let outcome = prepared.find(witness, want, bound, budget)?;
-    let someone = someone(&prepared.automaton);
-    if !matches!(&outcome, Outcome::Run(run) if !run.first().satisfies(&someone)) {
-        return Ok(outcome);
-    }
-    match prepared.find(&(someone & witness.clone()), Want::Any, bound, budget)? {
-        Outcome::Run(_) => Ok(outcome),
-        Outcome::NoRun { .. } => {
+    match instead_of_empty(&outcome, prepared, witness, bound, budget)? {
+        None | Some(Outcome::Run(_)) => Ok(outcome),
+        Some(Outcome::NoRun { .. }) => {
             vacuous("the witness holds only when there are no processes".to_owned())
         }
-        bounded @ Outcome::NoRunWithin(_) => Ok(bounded),
+        Some(bounded @ Outcome::NoRunWithin(_)) => Ok(bounded),
     }
+}
+
+/// If `outcome` is a run without processes, whether one with a process meets `formula` too.
+fn instead_of_empty(
+    outcome: &Outcome,
+    prepared: &Prepared,
+    formula: &Formula,
+    bound: Option<u32>,
+    budget: &Budget,
+) -> Result<Option<Outcome>, Stop> {
+    let someone = someone(&prepared.automaton);
+    let is_empty = matches!(outcome, Outcome::Run(run) if !run.first().satisfies(&someone));
+    let find = || prepared.find(&(someone & formula.clone()), Want::Any, bound, budget);
+    is_empty.then(find).transpose()
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -127,13 +137,21 @@ impl Vacuity {
         for Occasion { path, is_liveness, awaited } in occasions {
             let fair = is_fair && is_liveness;
             if let Some(awaited) = awaited {
-                if exists(following_to(&path, !without_conclusions(awaited)), fair)? {
-                    continue;
+                for emptied in without_a_conclusion(awaited) {
+                    let breaks = |part: Formula, fair| exists(following_to(&path, !part), fair);
+                    let matters = match breaks(emptied.clone().eventually(), fair) {
+                        // Where liveness is undecidable, it must at least not be met at once.
+                        Err(Stop::Unknown(Unknown::Unsupported(_))) => breaks(emptied, false)?,
+                        matters => matters?,
+                    };
+                    if !matters {
+                        let shown = quote(automaton, &awaited.clone().eventually());
+                        return vacuous(format!(
+                            "`{shown}` holds even if the conclusion of an implication in it is false"
+                        ));
+                    }
                 }
-                return vacuous(format!(
-                    "`{}` holds even if the conclusion of each implication in it is false",
-                    quote(automaton, awaited)
-                ));
+                continue;
             }
             let premises = path.iter().take_while(|condition| condition.is_some()).count();
             if exists(following(&path), fair)? {
@@ -168,11 +186,13 @@ impl Vacuity {
             };
             let shown = quote(automaton, &culprit);
             let run = if fair { "fair run" } else { "run" };
+            let may_be_empty = prepared.can_start(&!someone(automaton), budget)?;
+            let with = if may_be_empty { " with a process" } else { "" };
             let within =
                 bound.map_or(String::new(), |steps| format!(" within {steps} synchronous steps"));
             let has_others = end > premises && path[..end].iter().flatten().count() > 1;
             let after = if has_others { " after the conditions before it" } else { "" };
-            return vacuous(format!("no {run} {verb} `{shown}`{after}{within}"));
+            return vacuous(format!("no {run}{with} {verb} `{shown}`{after}{within}"));
         }
         Ok(())
     }
@@ -197,9 +217,11 @@ impl Vacuity {
                 Prop::all(automaton.assumptions().iter().map(|formula| space.prop(formula)));
             solver.assert(&(assumed & space.definitions()));
             for parameter in std::mem::take(&mut positive) {
-                if prepared.can_start(&parameter.above(0), budget)? {
+                if prepared.can_start(&(parameter.above(0) & someone.clone()), budget)? {
                     positive.push(parameter);
-                } else if solver.allows(&space.prop(&parameter.above(0)))? {
+                } else if !prepared.can_start(&parameter.above(0), budget)?
+                    && solver.allows(&space.prop(&parameter.above(0)))?
+                {
                     let name = automaton.parameter_name(parameter);
                     return vacuous(format!(
                         "the initial conditions force `{name}` to be 0, although the assumptions let it be positive"
@@ -213,6 +235,7 @@ impl Vacuity {
         Ok(slot.insert(positive).clone())
     }
 
+    /// Whether a run with a process meets `formula`.
     fn is_satisfiable(
         &self,
         prepared: &Prepared,
@@ -232,13 +255,15 @@ impl Vacuity {
             };
             fits && run.satisfies(&formula)
         };
+        let find = || {
+            let outcome = prepared.find(&formula, Want::Any, bound, budget)?;
+            Ok(instead_of_empty(&outcome, prepared, &formula, bound, budget)?.unwrap_or(outcome))
+        };
         let satisfiable = if !formula.is_temporal() {
-            prepared.can_start(&formula, budget)?
+            prepared.can_start(&(formula.clone() & someone(&prepared.automaton)), budget)?
         } else if bound.is_none() && lock(&self.latest).as_ref().is_some_and(meets) {
             true
-        } else if let Outcome::Run(run) =
-            prepared.find(&formula, Want::Any, bound, budget).map_err(in_vacuity_check)?
-        {
+        } else if let Outcome::Run(run) = find().map_err(in_vacuity_check)? {
             *lock(&self.latest) = Some(run);
             true
         } else {

@@ -50,6 +50,10 @@ impl<'a> Checker<'a> {
         Ok(Self { real, any, lemmas: Vec::new(), expects_run: false })
     }
 
+    pub fn definition(&self) -> &'a Definition {
+        self.real.definition
+    }
+
     /// Says which goals will be looked for, so that the graph need keep nothing else together.
     pub fn observe<'g>(&mut self, goals: impl IntoIterator<Item = &'g RunGoal>) {
         self.real.observed = Some(goals.into_iter().map(|goal| goal.wanted.body.clone()).collect());

@@ -13,7 +13,8 @@ use tas_core::model::{Automaton, ClaimKind};
 use tas_core::verdict::{Error, Stop, Verdict};
 
 use super::checker::{Checker, Found};
-use super::goals::{Formula, RunGoal, goals, triggers, with_someone};
+use super::goals::{Formula, RunGoal, goals};
+use super::vacuity::{inhabited, triggers};
 use crate::error::ProtocolError;
 use crate::language::{Agreement, Atom, ClaimDefinition, Definition, Scope, Temporal};
 use crate::lower::{Graph, Request, View, Wanted, identifier};
@@ -101,9 +102,11 @@ pub(super) fn refuse_empty_proof(
                 continue;
             }
             is_reached = true;
-            if !checker.reaches(case, &trigger.reached)? {
+            if !checker.reaches(case, &inhabited(&trigger.reached, checker.definition()))? {
+                let is_met = matches!(checker.reaches(case, &trigger.reached), Ok(true));
+                let but = if is_met { ", except for lack of correct processes" } else { "" };
                 let case = if case.is_empty() { String::new() } else { format!(" for {case}") };
-                return Err(Error::Vacuous(format!("{}{case}", trigger.complaint)).into());
+                return Err(Error::Vacuous(format!("{}{case}{but}", trigger.complaint)).into());
             }
         }
         if !is_reached {
@@ -137,9 +140,10 @@ pub(crate) fn witness(
     for ((case, formula), goals) in cases.iter().zip(&each) {
         match checker.find(goals, Some(claim.text))? {
             Found::Run(run) => {
-                let is_deserted = run.as_ref().is_some_and(|run| !run.ends_with_someone());
-                if is_deserted && !checker.reaches(case, &with_someone(formula))? {
-                    let why = "the witness holds only when no correct process is left";
+                let is_inhabited = !goals.iter().any(|goal| goal.in_some_round)
+                    && run.as_ref().is_some_and(Trace::ends_with_each_role);
+                if !is_inhabited && !checker.reaches(case, &inhabited(formula, definition))? {
+                    let why = "the witness holds only for lack of correct processes";
                     return Err(Error::Vacuous(why.to_owned()).into());
                 }
                 first = first.or(run);

@@ -9,6 +9,7 @@ mod claims;
 mod goals;
 mod thresholds;
 mod unbounded;
+mod vacuity;
 
 pub use checker::NotInductive;
 pub use claims::DeadRules;

@@ -39,12 +39,23 @@ pub struct Atom {
 }
 
 impl Atom {
-    /// That some role has a correct process.
-    pub(crate) fn someone() -> Self {
-        let code = |scope: &Scope<'_>| {
-            let roles = scope.roles.iter().enumerate();
-            let all = |states: &[Value]| Measure::Processes((0..states.len()).collect());
-            roles.map(|(role, (_, states))| scope.measure(role, all(states))).sum::<Count>() > 0
+    /// That one of the `lasting` roles has a correct process, unless the list is empty.
+    pub(crate) fn someone(lasting: Vec<usize>) -> Self {
+        let code = move |scope: &Scope<'_>| {
+            let all = |role: usize| Measure::Processes((0..scope.roles[role].1.len()).collect());
+            let each = lasting.iter().map(|&role| scope.measure(role, all(role)));
+            lasting.is_empty() || each.sum::<Count>() > 0
+        };
+        Self { is_agreement: false, code: Rc::new(code) }
+    }
+
+    /// The same condition, but it has the value `truth` only if that does not depend on an `all`
+    /// that ranges over no process.
+    pub(crate) fn inhabited(&self, truth: bool) -> Self {
+        let code = Rc::clone(&self.code);
+        let code = move |scope: &Scope<'_>| {
+            let strict = Scope { all_needs_someone: true, ..*scope };
+            (code(scope) == truth && code(&strict) == truth) == truth
         };
         Self { is_agreement: false, code: Rc::new(code) }
     }
@@ -153,6 +164,8 @@ pub struct Scope<'a> {
     /// Set once a predicate depends on how two rounds of one class compare.
     pub(crate) doubt: &'a Cell<bool>,
     pub(crate) agreement: Agreement,
+    /// Whether `all` is false if it ranges over no process.
+    pub(crate) all_needs_someone: bool,
 }
 
 impl Scope<'_> {
@@ -200,6 +213,7 @@ impl Scope<'_> {
         predicate: impl Fn(R) -> bool,
     ) -> bool {
         !self.any(protocol, |process| !predicate(process))
+            && (!self.all_needs_someone || self.any(protocol, predicate))
     }
 
     /// `agree(value)`

@@ -42,6 +42,7 @@ impl Graph<'_> {
             measure,
             doubt: &Cell::new(false),
             agreement: Agreement::AtMostOneValue,
+            all_needs_someone: false,
         };
         let compiled = formula.try_map(&mut |atom| -> Result<Prop, Stop> {
             let paths = explorer

@@ -4,6 +4,7 @@ use std::marker::PhantomData;
 use std::ops::Range;
 use std::sync::Arc;
 
+use itertools::Itertools;
 use tas_core::model::Parameter;
 use tas_core::trace::Ending;
 use tas_core::trace::Explanation;
@@ -157,9 +158,11 @@ impl<P> Trace<P> {
         self.states(self.0.last.iter().map(Member::correct_state))
     }
 
-    /// Whether some process neither lies nor has crashed at the end.
-    pub(crate) fn ends_with_someone(&self) -> bool {
-        self.0.last.iter().any(|member| member.correct_state().is_some())
+    /// Whether each role ends with a process that neither lies nor has crashed.
+    pub(crate) fn ends_with_each_role(&self) -> bool {
+        let members = self.0.schedule.groups.iter().zip(&self.0.last);
+        let left = members.filter(|(_, member)| member.correct_state().is_some());
+        left.map(|(group, _)| group.role).unique().count() == self.0.definition.roles.len()
     }
 
     /// How many processes of the role `R` lie.

@@ -193,9 +193,12 @@ fn is_vacuous(automaton: &Automaton, property: &Formula, instances: &Instances) 
             .filter(|it| instances.least(&(start.clone() & it.clone()), runs(false)).is_some());
         unsaid.extend(allowed.map(|it| (premise.clone() & it, true)));
     }
-    let someone = (automaton.locations().sum::<Linear>().above(0), false);
-    let mut needs = positive.chain([someone]).chain(unsaid).chain(occasions(property));
-    needs.any(|(formula, is_liveness)| instances.least(&formula, runs(is_liveness)).is_none())
+    let someone = automaton.locations().sum::<Linear>().above(0);
+    let mut needs =
+        positive.chain([(Formula::TRUE, false)]).chain(unsaid).chain(occasions(property));
+    needs.any(|(formula, is_liveness)| {
+        instances.least(&(formula & someone.clone()), runs(is_liveness)).is_none()
+    })
 }
 
 /// For each part of `property`, what a run must do for it to apply, and whether it is liveness.
@@ -208,18 +211,28 @@ fn premises(property: &Formula) -> Vec<(Formula, bool)> {
     conditions(property, false)
 }
 
-/// What is left of `property` if no conclusion is ever true.
-fn hollowed(property: &Formula) -> Formula {
+/// What is left of `property` if one innermost conclusion outside an `always` is never true.
+fn hollowed(property: &Formula) -> Vec<Formula> {
+    let after = |first: &Formula, rest: &Formula| match hollowed(rest) {
+        none if none.is_empty() => vec![!first.clone()],
+        each => each.into_iter().map(|rest| !first.clone() | rest).collect(),
+    };
+    let among = |parts: &[Formula], join: fn(Vec<Formula>) -> Formula| {
+        let with = |at: usize, part| join([&parts[..at], &[part], &parts[at + 1..]].concat());
+        let each = |at| hollowed(&parts[at]).into_iter().map(move |part| with(at, part));
+        (0..parts.len()).flat_map(each).collect()
+    };
     match (property, &oracle::subformulas(property)[..]) {
-        (Formula::Implies(first, _), _) => !Formula::clone(first),
-        (Formula::Any(_), [Formula::Not(first), _]) if property.is_temporal() => {
-            !Formula::clone(first)
+        (Formula::Implies(first, rest), _) => after(first, rest),
+        (Formula::Any(_), [Formula::Not(first), rest]) if property.is_temporal() => {
+            after(first, rest)
         }
-        (Formula::All(parts), _) => Formula::All(parts.iter().map(hollowed).collect()),
-        (Formula::Any(parts), _) => Formula::Any(parts.iter().map(hollowed).collect()),
-        (Formula::Always(part), _) => Formula::Always(hollowed(part).into()),
-        (Formula::Eventually(part), _) => Formula::Eventually(hollowed(part).into()),
-        _ => property.clone(),
+        (Formula::All(parts), _) => among(parts, Formula::All),
+        (Formula::Any(parts), _) => among(parts, Formula::Any),
+        (Formula::Eventually(part), _) => {
+            hollowed(part).into_iter().map(Formula::eventually).collect()
+        }
+        _ => Vec::new(),
     }
 }
 
@@ -240,8 +253,7 @@ fn conditions(property: &Formula, with_triggers: bool) -> Vec<(Formula, bool)> {
         (Formula::All(parts), _) => parts.iter().flat_map(occasions).collect(),
         (Formula::Always(part) | Formula::Eventually(part), _) => {
             let is_liveness = matches!(property, Formula::Eventually(_));
-            let hollow = Some(hollowed(property)).filter(|hollow| hollow != property);
-            let matters = hollow.filter(|_| is_liveness && with_triggers);
+            let matters = hollowed(property).into_iter().filter(|_| with_triggers);
             occasions(part)
                 .into_iter()
                 .map(|(it, live)| {

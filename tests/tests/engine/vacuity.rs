@@ -64,18 +64,54 @@ fn a_witness_needs_a_run_with_a_process() {
     assert!(find("n >= 5").unwrap().expect_holds().steps().is_empty(), "the least run is shown");
 }
 
+fn check_file(text: &str) -> Outcome {
+    let automaton = format::parse("model.ta", text).unwrap().automaton;
+    Checker::new(&automaton).check(&automaton.claims()[0].formula, &Options::default())
+}
+
+#[test]
+fn a_run_without_processes_meets_no_premise_and_no_trigger() {
+    let check = |property: &str| {
+        check_file(&format!(
+            "ta Stuck {{ parameters n; locations {{ I; V; D; }} inits {{ I == n; V == 0; D == 0; }}
+              rules {{ I -> V when (true) do {{}}; }} specifications {{ p: {property}; }} }}"
+        ))
+    };
+    assert_vacuous(check("[](D == n -> V == 0)"), "no run with a process reaches the trigger");
+    assert_vacuous(check("I == 0 -> [](V == 0)"), "no run with a process satisfies the premise");
+    assert_vacuous(check("<>(V == n -> D == n)"), "conclusion of an implication");
+    check("[](V == n -> I == 0)").unwrap().expect_holds();
+}
+
+#[test]
+fn with_resets_an_implication_must_not_meet_its_eventually_at_once() {
+    let check = |property: &str| {
+        check_file(&format!(
+            "ta Again {{ shared x; parameters n; assumptions {{ n >= 1; }} locations {{ I; W; D; }}
+              inits {{ I == n; W == 0; D == 0; x == 0; }}
+              rules {{ I -> W when (true) do {{ x' == x + 1; }}; W -> D when (x >= n) do {{}};
+                       D -> I when (x >= n) do {{ x' == 0; }}; }}
+              specifications {{ p: {property}; }} }}"
+        ))
+    };
+    check("<>(n > 1 -> W > 0)").unwrap().expect_holds();
+    assert_vacuous(check("<>(W > 0 -> D > n)"), "conclusion of an implication");
+}
+
 #[test]
 fn a_conclusion_inside_an_eventually_has_to_matter() {
     for property in [
         "<>(Done > 0 -> X > n)",
         "<>(X > 0 -> Never > 0)",
         "<>(X == 0 && (Done > 0 -> Never > 0))",
-        "<>[](X > 0 -> Never > 0)",
+        "<>(f == 0 -> (Done > 0 -> X > n))",
+        "<>(f == 0 -> <>(Done > 0 -> X > n))",
+        "<>((Done > 0 -> X > n) && (f == 0 -> X == n))",
         "[](Lost > 0 -> <>(X > 0 -> Never > 0))",
     ] {
-        assert_vacuous(check("true", property), "holds even if the conclusion of each implication");
+        assert_vacuous(check("true", property), "holds even if the conclusion of an implication");
     }
-    for property in ["<>(f == 0 -> X == 0)", "<>[](Done > 0 -> X == 0)", "<>(X == 0 || Never > 0)"]
+    for property in ["<>(f == 0 -> X == 0)", "<>[](X > 0 -> Never > 0)", "<>(X == 0 || Never > 0)"]
     {
         check("true", property).unwrap().expect_holds();
     }

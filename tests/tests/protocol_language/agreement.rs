@@ -43,54 +43,16 @@ tas! {
 
         #[should_panic = "is met at once in every run"]
         property early: eventually(agree(|p: Node| p.output));
-        #[should_panic = "holds even if the conclusion of each implication"]
+        #[should_panic = "holds even if the conclusion is false"]
         property hollow: eventually(any(|p: Node| p.output.is_some()) => all(|p: Node| p.input));
+        #[should_panic = "holds even if the conclusion is false"]
+        property nested: eventually(f == 0 => any(|p: Node| p.output.is_some()) => all(|p: Node| p.input));
+        #[should_panic = "is met at once in every run"]
+        property early_if: eventually(f == 0 => agree(|p: Node| p.output));
+        #[should_panic = "is met at once in every run"]
+        property early_and: eventually(agree(|p: Node| p.output) && n > 0);
         property solid: eventually(f == 0 => all(|p: Node| p.output.is_some()));
         property converges: f == 0 => eventually(agree(|p: Node| p.largest.or(Some(p.input))));
-    }
-
-    environment AnySize(n, t) { assume n >= t; }
-
-    protocol Stuck in AnySize {
-        messages bool;
-        rounds;
-
-        role Sleeper {
-            processes n;
-            byzantine t;
-            state voted: bool = false;
-            state done: bool = false;
-
-            rule vote if !voted { voted = true; broadcast(true); }
-            #[allow(dead_code)]
-            rule finish if received(_) > n { done = true; next_round(); }
-        }
-
-        #[should_panic = "only when no correct process is left"]
-        witness all_finish: eventually(all(|p: Sleeper| p.done));
-        witness all_vote: eventually(all(|p: Sleeper| p.voted));
-    }
-
-    protocol Doomed in AnySize {
-        messages bool;
-
-        role Mortal {
-            processes n;
-            crash t;
-            state voted: bool = false;
-            state done: bool = false;
-
-            rule vote if !voted { voted = true; broadcast(true); }
-            #[allow(dead_code)]
-            rule finish if received(_) > n { done = true; }
-        }
-
-        #[should_panic = "only when no correct process is left"]
-        witness all_finish: n > 0 && eventually(all(|p: Mortal| p.done));
-        #[should_panic = "only when no correct process is left"]
-        witness none_waits: n > 0 && !always(any(|p: Mortal| !p.done));
-        witness all_vote: eventually(all(|p: Mortal| p.voted));
-        witness one_crashes: eventually(crashed(Mortal) > 0);
     }
 
     protocol Fickle in Third {

@@ -7,6 +7,7 @@ mod agreement;
 mod errors;
 mod faults;
 mod lowering;
+mod nobody;
 mod rounds;
 mod words;
 
