@@ -83,9 +83,12 @@ impl GlobalRule {
         self
     }
 
-    /// Adds a receive.
+    /// Adds a receive, unless the rule has it.
     pub fn receive(mut self, from: Location, to: Location) -> Self {
-        self.receives.push(Move { from, to });
+        let receive = Move { from, to };
+        if !self.receives.contains(&receive) {
+            self.receives.push(receive);
+        }
         self
     }
 

@@ -71,10 +71,10 @@ pub enum ProblemKind {
     Negative(String),
     #[error("`{0}` changes by more than {MAX_WEIGHT} in one step")]
     LargeUpdate(String),
-    #[error("the global rule `{0}` has no send")]
+    #[error("the global rule `{0}` has no `send`, and needs at least one")]
     NoSend(String),
-    #[error("the send from `{1}` to `{0}` is listed twice")]
-    SentTwice(String, String),
+    #[error("the {noun} from `{from}` to `{to}` is listed twice")]
+    ListedTwice { noun: &'static str, from: String, to: String },
     #[error("any run without `a` meets a witness of the form `a => b`; write `a && b`")]
     ImplicationAsWitness,
     #[error("`{0}` is mapped twice")]
@@ -99,7 +99,7 @@ pub enum ProblemKind {
     NotKept { kind: &'static str, name: String, of: String },
     #[error("there is no module instance `{0}`")]
     NoInstance(String),
-    #[error("it replaces `{original}`, but `{applied_to}` has other {parts}")]
+    #[error("the replacement is for `{original}`, but `{applied_to}` has other {parts}")]
     OtherOriginal { original: String, applied_to: String, parts: &'static str },
     #[error(
         "the unknown `{0}` has no bounds within ±{limit}; add some to the assumptions, as in \
@@ -128,7 +128,7 @@ impl ProblemKind {
             | Self::UpdatedTwice(name)
             | Self::Negative(name)
             | Self::LargeUpdate(name)
-            | Self::SentTwice(name, _)
+            | Self::ListedTwice { to: name, .. }
             | Self::MappedTwice(name)
             | Self::InitialRemoved(name)
             | Self::Removed(name)

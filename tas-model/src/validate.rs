@@ -111,8 +111,6 @@ impl Parts {
         Ok(())
     }
 
-    /// A repeated send is refused, since `each` would need a process for either copy. A repeated
-    /// receive changes nothing.
     fn global_rule(&self, rule: &GlobalRule) -> Checked {
         if rule.sends.is_empty() {
             return Err(ProblemKind::NoSend(rule.name.clone()));
@@ -120,9 +118,12 @@ impl Parts {
         for location in rule.moves().flat_map(|step| [step.from, step.to]) {
             self.name_of(&Term::Location(location))?;
         }
-        if let Some(send) = rule.sends.iter().duplicates().next() {
-            let [from, to] = [send.from, send.to].map(|end| self.locations[end.index()].clone());
-            return Err(ProblemKind::SentTwice(to, from));
+        for (noun, moves) in [("send", &rule.sends), ("receive", &rule.receives)] {
+            if let Some(step) = moves.iter().duplicates().next() {
+                let [from, to] =
+                    [step.from, step.to].map(|end| self.locations[end.index()].clone());
+                return Err(ProblemKind::ListedTwice { noun, from, to });
+            }
         }
         for bound in rule.high.iter().chain([&rule.low]) {
             self.linear(bound, (Scope::Parameters, "a sender bound"), 0)?;

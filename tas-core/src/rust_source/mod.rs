@@ -159,7 +159,7 @@ fn rule(syntax: &Syntax, names: &mut Names, rule: &Rule) -> String {
 }
 
 fn global_rule(syntax: &Syntax, name: &str, rule: &GlobalRule) -> String {
-    let moves = syntax.moves(rule).unique().map(|step| format!("{INDENT}    {step};\n")).join("");
+    let moves = syntax.moves(rule).map(|step| format!("{INDENT}    {step};\n")).join("");
     let (head, must) = (syntax.global_head(name, rule), if rule.must { ", must" } else { "" });
     let excuse = excuse(rule.allows_dead_code());
     format!("{excuse}{INDENT}global {head}{must} {{\n{moves}{INDENT}}}\n")

@@ -2,6 +2,7 @@
 
 use std::any::Any;
 use std::fmt::{self, Display};
+use std::panic::{RefUnwindSafe, UnwindSafe};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -195,6 +196,10 @@ impl PartialEq for Detail {
 }
 
 impl Eq for Detail {}
+
+// Nothing changes a detail, so a panic cannot leave one half changed.
+impl UnwindSafe for Detail {}
+impl RefUnwindSafe for Detail {}
 
 impl Display for Detail {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -39,10 +39,12 @@ impl<'a> Draft<'a> {
             let mentions = self.scope.mentions[range.clone()].iter();
             let mut uses = mentions.filter(|(word, _)| Some(*word) == kind.culprit());
             let culprit = match kind {
+                // A rule's receives are mentioned before its sends.
+                ProblemKind::ListedTwice { noun: "receive", .. } => uses.nth(1),
                 ProblemKind::UpdatedTwice(_)
                 | ProblemKind::Negative(_)
                 | ProblemKind::LargeUpdate(_)
-                | ProblemKind::SentTwice(..)
+                | ProblemKind::ListedTwice { .. }
                 | ProblemKind::MappedTwice(_) => uses.next_back(),
                 _ => uses.next(),
             };

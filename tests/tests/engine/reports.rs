@@ -117,3 +117,9 @@ fn a_counterexample_past_64_bits_is_no_proof() -> Result<(), Error> {
     assert!(matches!(&verdict, Verdict::Unknown(Unknown::Unsupported(_))), "{verdict}");
     Ok(())
 }
+
+#[test]
+fn an_error_can_cross_a_caught_panic() {
+    let error = Error::Internal("none".to_owned());
+    assert!(std::panic::catch_unwind(|| error.reason()).is_ok());
+}

@@ -30,16 +30,12 @@ imported! {
     names: Self_ from include_str!("samples/names.sta");
 }
 
-/// The two differ at most in their names, in the order of their initial conditions and in receives
-/// that are listed twice.
+/// The two differ at most in their names and in the order of their initial conditions.
 fn assert_same(one: &Automaton, other: &Automaton) {
     let parts = |it: &Automaton| {
         let rules = it.rules().iter().map(|rule| rule.clone().named("")).collect_vec();
         let mut global_rules = it.global_rules().to_vec();
-        for rule in &mut global_rules {
-            rule.name.clear();
-            rule.receives.dedup();
-        }
+        global_rules.iter_mut().for_each(|rule| rule.name.clear());
         let claims = it.claims().iter().map(|claim| (claim.kind, claim.formula.clone()));
         let initial = it.locations().map(|location| it.is_initial(location)).collect_vec();
         let start = (it.assumptions().to_vec(), initial, it.init().iter().cloned().counts());

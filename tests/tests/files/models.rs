@@ -66,7 +66,8 @@ fn global_rule() -> impl Strategy<Value = GlobalRule> {
     (head, formula(linear(0, 0), false), step(), vec(step(), 0..3), any::<bool>()).prop_map(
         |((name, kind, low, high), guard, send, receives, must)| {
             let mut rule = GlobalRule::new(name, kind, low).when(guard).send(send.from, send.to);
-            (rule.high, rule.receives, rule.must) = (high, receives, must);
+            (rule.high, rule.must) = (high, must);
+            rule = receives.iter().fold(rule, |rule, step| rule.receive(step.from, step.to));
             rule
         },
     )

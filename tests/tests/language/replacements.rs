@@ -205,7 +205,7 @@ fn links_must_fit_together() -> Result<(), Error> {
     assert_eq!(step.then(&shorter)?.stages().len(), 3);
     assert_refused(
         shorter.then(&step),
-        &["it replaces `Barrier`, but `Shorter` has other locations"],
+        &["the replacement is for `Barrier`, but `Shorter` has other locations"],
     );
 
     let mut back = step.abstraction().replace("Back");
@@ -219,7 +219,7 @@ fn links_must_fit_together() -> Result<(), Error> {
         three.replace_module("fourth", &step),
         &["there is no module instance `fourth`"],
     );
-    let message = "it replaces `Step`, but `first` has other locations";
+    let message = "the replacement is for `Step`, but `first` has other locations";
     assert_refused(three.replace_module("first", &shorter), &[message]);
 
     let mut no_exit = step.original().replace("NoExit");
@@ -228,7 +228,11 @@ fn links_must_fit_together() -> Result<(), Error> {
     assert_refused(three.replace_module("first", &no_exit.build()?), &[message]);
 
     let foreign = Barrier::together().via(&shorter).check().unwrap_err();
-    assert!(foreign.to_string().contains("it replaces `Step`, but `Barrier` has other locations"));
+    assert!(
+        foreign
+            .to_string()
+            .contains("the replacement is for `Step`, but `Barrier` has other locations")
+    );
     Ok(())
 }
 

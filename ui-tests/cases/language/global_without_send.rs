@@ -8,6 +8,7 @@ tas! {
         locations Done;
         global each silent(1..) { recv Start => Done; }
         global each twice(1..) { send Start => Done | Done; }
+        global each again(1..) { send Start => Done; recv Start => Done; recv Start => Done; }
     }
 }
 

@@ -1,5 +1,6 @@
 //! Local rules with their updates, and global rules.
 
+use itertools::Itertools;
 use tas_core::model::{
     Formula, GlobalKind, GlobalRule, Location, Move, Part, Rule, Shared, Update,
 };
@@ -92,6 +93,8 @@ pub(super) fn global_rule<'s>(input: &mut Input<'s>) -> Parsed<'s, ()> {
         Ok(())
     };
     block(one_move).parse_next(input)?;
+    // A file may repeat a receive, which changes nothing.
+    rule.receives = rule.receives.iter().copied().unique().collect();
     let part = Part::GlobalRule(input.state.builder.global_rule(rule).index());
     close(input, part, start)
 }
