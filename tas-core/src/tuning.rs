@@ -70,10 +70,11 @@ tuning! {
     /// With more rules than this, a least solution takes too long, and a long run that is easy to
     /// find is shown instead. Canonical.
     rules_to_minimise: usize = 1_000, 9;
-    /// With more exact literals than this, or more counts of rules in all segments, a least solution
-    /// takes too long. Then steps are sorted into stages, and guards close in a careful order. Canonical.
+    /// Past these sizes a least solution takes too long, so steps are sorted into stages and guards
+    /// close in a careful order. The size is the rules times the exact literals. The first limit
+    /// applies with more than `exact_to_minimise` of those literals, and the second otherwise. Canonical.
+    counts_to_minimise: [usize; 2] = [256, 1_000], [0, 12];
     exact_to_minimise: usize = 6, 1;
-    counts_to_minimise: usize = 1_000, 12;
     /// How many starts are ruled out one by one, where the encoding cannot rule them out together.
     /// Past a few, there are usually infinitely many.
     excluded_starts: usize = 64, 16;

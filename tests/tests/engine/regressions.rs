@@ -1,6 +1,7 @@
 //! The smallest forms of cases on which the comparisons with brute force have found a fault.
 
-use tas_runtime::{Ending, Error, tas};
+use tas_runtime::model::RuleId;
+use tas_runtime::{Ending, Error, Step, tas};
 
 tas! {
     environment Anyone(n) { processes n; }
@@ -41,5 +42,39 @@ fn a_small_looping_run_is_the_canonical_one() -> Result<(), Error> {
     assert_eq!(trace.notes(), [""; 0]);
     assert!(matches!(trace.ending(), Ending::Loops(_)));
     assert_eq!(trace.first().parameter(Carousel::n), 2);
+    Ok(())
+}
+
+tas! {
+    environment Many(n) { assume n >= 45; processes n; }
+
+    automaton Windows in Many {
+        initial S;
+        locations A, B, C, D, E, F, G, H, I;
+        shared x, y;
+
+        rule S => I if x >= 13 { x += 1; y += 1; }
+        rule S => H if y >= 11 { x += 1; y += 1; }
+        rule S => D if x < 10 { x += 1; y += 1; }
+        rule S => E if y >= 8 && y < 12 { y += 1; }
+        rule S => A if x < 5 { x += 1; y += 1; }
+        rule S => F if y >= 9 { y += 1; }
+        rule S => B if x < 6 { x += 1; }
+        rule S => C if y < 8 { x += 1; y += 1; }
+        rule S => G if y >= 10 { x += 1; y += 1; }
+
+        #[violated]
+        property one_is_empty: always(
+            A == 0 || B == 0 || C == 0 || D == 0 || E == 0 || F == 0 || G == 0 || H == 0 || I == 0
+        );
+    }
+}
+
+/// Users have snapshots of runs, so the choice among equally short ones has to stay that of 0.1.0.
+#[test]
+fn a_run_through_many_closing_guards_keeps_its_order() -> Result<(), Error> {
+    let steps = [(2, 1), (4, 1), (6, 1), (7, 1), (2, 6), (3, 1), (5, 1), (8, 1), (1, 2), (0, 1)];
+    let steps = steps.map(|(rule, times)| Step::Local { rule: RuleId::new(rule), times });
+    assert_eq!(Windows::one_is_empty().check()?.expect_violated().steps(), steps);
     Ok(())
 }

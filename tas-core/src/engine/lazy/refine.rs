@@ -258,9 +258,8 @@ impl<'a> Lazy<'a> {
                 Err(_) => break,
             }
             let (exact, rules) = (precision.exact.len(), self.system.transitions.len());
-            if !precision.sorted
-                && (exact > tuning.exact_to_minimise || exact * rules > tuning.counts_to_minimise)
-            {
+            let most = tuning.counts_to_minimise[usize::from(exact <= tuning.exact_to_minimise)];
+            if !precision.sorted && exact * rules > most {
                 precision = fresh(true);
             }
         }
