@@ -7,11 +7,11 @@ use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
 use super::Prepared;
-use super::lazy::{Encoding, Precision, state_in};
+use super::lazy::{Encoding, Precision};
 use crate::limits::Budget;
 use crate::logic::{Constraints, Prop, Region, Sum};
 use crate::model::{Expression, Formula, GlobalRuleId, RuleId, Term};
-use crate::solver::Solver;
+use crate::solver::{Solver, values_in};
 use crate::system::{Query, Run, Space, System, Temporal};
 use crate::verdict::Unknown;
 
@@ -66,17 +66,10 @@ impl<'a> Endpoints<'a> {
         precision: &Precision,
         budget: &'b Budget,
     ) -> Result<(Encoding<'b>, Vec<Sum>), Unknown> {
-        let phases = self.system.phases().take(steps.saturating_add(1)).collect_vec();
-        let mut encoding = Encoding::new(
-            &self.system,
-            &self.prepared.facts,
-            &phases,
-            &self.query,
-            precision,
-            None,
-            budget,
-        )?;
-        let mut space = self.system.space.clone();
+        let (Self { system, query, .. }, facts) = (self, &self.prepared.facts);
+        let phases = system.phases().take(steps.saturating_add(1)).collect_vec();
+        let mut encoding = Encoding::new(system, facts, &phases, query, precision, None, budget)?;
+        let mut space = system.space.clone();
         let settled = space.prop(&self.settled).substitute(encoding.end());
         encoding.constraints.require(settled);
         if let Some(Rules { local, global }) = &self.needed {
@@ -104,7 +97,7 @@ impl<'a> Endpoints<'a> {
 
     /// Constraints that every run with at most `steps` global steps satisfies.
     pub fn all<'b>(&'b self, steps: usize, budget: &'b Budget) -> Result<Relaxation<'b>, Unknown> {
-        Relaxation::new(self, steps, Precision::default(), budget)
+        Relaxation::new(self, steps, &Precision::default(), budget)
     }
 
     /// That a run has this point.
@@ -121,8 +114,6 @@ impl<'a> Endpoints<'a> {
 pub(crate) struct Relaxation<'a> {
     of: &'a Endpoints<'a>,
     steps: usize,
-    precision: Precision,
-    budget: &'a Budget,
     encoding: Encoding<'a>,
     pub point: Vec<Sum>,
     /// Holds the constraints.
@@ -142,13 +133,13 @@ impl<'a> Relaxation<'a> {
     fn new(
         of: &'a Endpoints<'a>,
         steps: usize,
-        precision: Precision,
+        precision: &Precision,
         budget: &'a Budget,
     ) -> Result<Self, Unknown> {
-        let (mut encoding, point) = of.encode(steps, &precision, budget)?;
+        let (mut encoding, point) = of.encode(steps, precision, budget)?;
         let solver = Solver::with(budget, &encoding.constraints);
         encoding.constraints.list.clear();
-        Ok(Self { of, steps, precision, budget, encoding, point, solver })
+        Ok(Self { of, steps, encoding, point, solver })
     }
 
     /// A condition on the first configuration, over the variables of the constraints.
@@ -169,24 +160,20 @@ impl<'a> Relaxation<'a> {
     }
 
     pub fn point_of(&self, solution: &[i64]) -> Result<Vec<i64>, Unknown> {
-        state_in(&self.point, solution)
+        values_in(&self.point, solution)
     }
 
     /// Orders `solution` into a run, or else tightens the constraints.
     pub fn realise(&mut self, solution: &[i64]) -> Result<Realised, Unknown> {
-        Ok(match self.encoding.schedule(solution, false)? {
-            Ok(run) => Realised::Run(run),
-            Err(suspects)
-                if self.precision.refine(
-                    &self.of.system,
-                    &suspects,
-                    self.budget.tuning.circular_sets,
-                ) =>
-            {
-                *self = Self::new(self.of, self.steps, self.precision.clone(), self.budget)?;
-                Realised::Refined
-            }
-            Err(_) => Realised::Stuck,
-        })
+        let suspects = match self.encoding.schedule(solution, false)? {
+            Ok(run) => return Ok(Realised::Run(run)),
+            Err(suspects) => suspects,
+        };
+        let (mut precision, budget) = (self.encoding.precision.clone(), self.encoding.budget);
+        if !precision.refine(&self.of.system, &suspects, budget.tuning.circular_sets) {
+            return Ok(Realised::Stuck);
+        }
+        *self = Self::new(self.of, self.steps, &precision, budget)?;
+        Ok(Realised::Refined)
     }
 }

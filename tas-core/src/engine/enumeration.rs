@@ -48,8 +48,8 @@ impl<'a> Enumeration<'a> {
         // No finite run meets this goal, so the search visits all configurations.
         let endless = Temporal::Always(Box::new(Temporal::Now(Prop::TRUE)));
         let query = Query::finite(system.space.clone(), endless);
-        let mut effort = self.budget.tuning.enumeration_effort;
-        let mut search = Search::new(system, &query, &start, &mut effort, self.budget);
+        let effort = self.budget.tuning.enumeration_effort;
+        let mut search = Search::new(system, &query, &start, effort, self.budget);
         if let Break(stopped) = search.explore(Some(self.steps), Order::BreadthFirst) {
             return Ok(stopped.map(|_| Enumerated::GaveUp)?);
         }

@@ -7,9 +7,9 @@ use super::nonmonotone;
 use super::outcome::{Found, Outcome, Want};
 use crate::limits::Budget;
 use crate::logic::{Prop, Sum};
-use crate::model::{Automaton, Formula, ModelError, NotLayered, ProblemKind};
+use crate::model::{Automaton, Formula, ModelError, NotLayered, ProblemKind, Rule};
 use crate::solver::Solver;
-use crate::system::{Blocks, Facts, Query, System, Temporal};
+use crate::system::{Blocks, Facts, Query, System, Temporal, Transition};
 use crate::verdict::{Error, Stop, Unknown};
 
 /// The most `always` and `eventually` in one property, and the largest bound on global steps.
@@ -111,8 +111,7 @@ impl Prepared {
     fn is_decidable(&self, query: &Query, bound: Option<u32>) -> bool {
         let space = &query.space;
         let monotone = |prop: &Prop| {
-            let shared =
-                |literal: &&Sum| literal.terms().iter().any(|term| space.is_shared(term.0));
+            let shared = |literal: &&Sum| literal.vars().any(|var| space.is_shared(var));
             prop.literals().into_iter().filter(shared).all(|literal| space.is_monotone(literal))
         };
         self.monotone
@@ -210,23 +209,18 @@ impl Prepared {
             [Temporal::Now(query.goal.premise()), Temporal::Now(query.goal.invariant()).always()],
             true,
         );
-        let monotone =
-            |prop: &Prop| prop.literals().iter().all(|literal| query.space.is_monotone(literal));
-        if let Some(forever) = query.forever.as_ref().filter(|forever| forever.musts.is_empty())
+        let is_monotone = |rule: &Rule| {
+            let guard = query.space.clone().prop(&rule.guard);
+            guard.literals().iter().all(|literal| query.space.is_monotone(literal))
+        };
+        if let Some(mut forever) = query.forever.clone().filter(|forever| forever.musts.is_empty())
             && keeps == query.goal
             && self.cycle.is_none()
-            && self
-                .automaton
-                .rules()
-                .iter()
-                .all(|rule| monotone(&query.space.clone().prop(&rule.guard)))
+            && self.automaton.rules().iter().all(is_monotone)
         {
             // A run that stops in front of a reset stands for all that take it.
-            let enabled = resets
-                .iter()
-                .map(|rule| Sum::from(rule.from).at_least(1) & Prop::clone(&rule.guard));
-            let query =
-                Query { forever: Some(forever.or_resting_if(Prop::any(enabled))), ..query.clone() };
+            forever.rest = forever.rest | Prop::any(resets.iter().map(Transition::enabled));
+            let query = Query { forever: Some(forever), ..query.clone() };
             if self.decide(&first_round, &query, Want::Any, None, budget)?.is_no_run() {
                 return Ok(());
             }
@@ -234,9 +228,8 @@ impl Prepared {
         let reason = match (&self.cycle, resets.first()) {
             (Some(cycle), _) => format!("it is not layered: {cycle}"),
             (_, Some(reset)) => {
-                let rule = self
-                    .automaton
-                    .with_syntax(|syntax| syntax.rule(self.automaton.rule(reset.origin)));
+                let rule = self.automaton.rule(reset.origin);
+                let rule = self.automaton.with_syntax(|syntax| syntax.rule(rule));
                 format!("the rule `{rule}` resets or decrements a variable")
             }
             _ => {

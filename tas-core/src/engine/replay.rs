@@ -6,13 +6,14 @@ use crate::logic::Var;
 use crate::model::{Automaton, Formula, RuleId};
 use crate::system::{Run, Space};
 use crate::trace::{Configuration, Ending, Step, Trace};
-use crate::verdict::Stop;
-use crate::verdict::Unknown;
+use crate::verdict::{Stop, Unknown};
 
 impl Run {
     /// Replays the run on `automaton` and confirms that it satisfies `formula`, fairly.
     pub fn replay(&self, automaton: &Automaton, formula: &Formula) -> Result<Trace, Stop> {
-        let trace = self.lift(automaton, formula)?;
+        // Steps are joined as far as `formula` stays visible.
+        let joined = self.trace(automaton, &Formula::TRUE)?;
+        let trace = if joined.shows(formula) { joined } else { self.trace(automaton, formula)? };
         if !trace.satisfies(formula) {
             return Err(Stop::internal(format!("this run does not show what it should:\n{trace}")));
         }
@@ -26,13 +27,7 @@ impl Run {
         }
     }
 
-    /// Picks an enabled rule for each firing, and joins steps as far as `formula` stays visible.
-    fn lift(&self, automaton: &Automaton, formula: &Formula) -> Result<Trace, Stop> {
-        let joined = self.trace(automaton, &Formula::TRUE)?;
-        if joined.shows(formula) { Ok(joined) } else { self.trace(automaton, formula) }
-    }
-
-    /// The trace whose steps end wherever a comparison in `watched` changes.
+    /// Picks an enabled rule for each firing, and ends steps where a comparison in `watched` changes.
     fn trace(&self, automaton: &Automaton, watched: &Formula) -> Result<Trace, Stop> {
         let space = Space::new(automaton);
         let values = |vars: &mut dyn Iterator<Item = Var>| {

@@ -61,6 +61,11 @@ impl Prop {
         }
     }
 
+    /// That each of `sums`, which are never negative, is 0.
+    pub fn all_zero(sums: impl IntoIterator<Item = impl Into<Sum>>) -> Self {
+        Self::all(sums.into_iter().map(|sum| sum.into().at_most(0)))
+    }
+
     /// That each of `sums` has its entry in `values`.
     pub fn pinned(sums: &[Sum], values: &[i64]) -> Self {
         Self::all(
@@ -129,8 +134,14 @@ impl Prop {
 
     /// The variables that it plainly forces to be 0.
     pub fn zeros(&self) -> impl Iterator<Item = Var> {
-        let zeros = self.demands().filter(|sum| sum.is_all_zero());
-        zeros.flat_map(|sum| sum.terms().iter().map(|term| term.0))
+        self.demands().filter(|sum| sum.is_all_zero()).flat_map(Sum::vars)
+    }
+
+    /// Each of the first `count` variables as a sum, with 0 for its [`zeros`](Self::zeros).
+    pub fn frame(&self, count: usize) -> Vec<Sum> {
+        let mut frame = Sum::variables(count);
+        self.zeros().for_each(|var| frame[var.index()] = Sum::default());
+        frame
     }
 
     /// All its literals, from left to right.
@@ -149,7 +160,7 @@ impl Prop {
     /// Calls `visit` with each occurrence of a variable, and whether it is a flag.
     pub fn each_var(&self, visit: &mut dyn FnMut(Var, bool)) {
         match self {
-            Self::Natural(sum) => sum.terms().iter().for_each(|&(var, _)| visit(var, false)),
+            Self::Natural(sum) => sum.vars().for_each(|var| visit(var, false)),
             Self::Flag(var, _) => visit(*var, true),
             Self::All(parts) | Self::Any(parts) => {
                 parts.iter().for_each(|part| part.each_var(visit))
@@ -219,6 +230,11 @@ impl Sum {
     pub fn equals(self, other: impl Into<Self>) -> Prop {
         let difference = self - other;
         Prop::natural(difference.clone()) & Prop::natural(-difference)
+    }
+
+    /// The two literals that say that it is 0.
+    pub(crate) fn both_ways(self) -> [Self; 2] {
+        [-self.clone(), self]
     }
 
     /// Whether, as a literal, it says that all its variables are 0.

@@ -36,18 +36,9 @@ impl Region {
         Self::project(solution, constraints, coordinates, tuning, true)
     }
 
-    /// The same, but for solutions in rational numbers. It has simpler bounds and no quotients, and
-    /// may have points without a solution in integers. So it is good for guesses only.
-    pub fn roughly_around(
-        solution: &[i64],
-        constraints: &Constraints,
-        coordinates: &[Sum],
-        tuning: &Tuning,
-    ) -> Self {
-        Self::project(solution, constraints, coordinates, tuning, false)
-    }
-
-    fn project(
+    /// The same if `integral`, and else for solutions in rational numbers. That gives simpler bounds
+    /// and no quotients, but perhaps points without a solution in integers, so it is for guesses only.
+    pub fn project(
         solution: &[i64],
         constraints: &Constraints,
         coordinates: &[Sum],
@@ -88,13 +79,6 @@ impl Region {
         &self.quotients
     }
 
-    /// Its literals that speak of the coordinates alone.
-    pub fn bounds(&self, coordinates: usize) -> impl Iterator<Item = &Sum> {
-        let is_plain =
-            move |sum: &&Sum| sum.terms().iter().all(|term| term.0.index() < coordinates);
-        self.literals.iter().filter(is_plain)
-    }
-
     /// Whether it has `point`.
     pub fn has(&self, point: &[i64]) -> bool {
         let mut values = Cow::Borrowed(point);
@@ -126,20 +110,11 @@ fn satisfied<'a>(prop: &'a Prop, values: &[i64], literals: &mut Vec<&'a Sum>) {
         Prop::All(parts) => parts.iter().for_each(|part| satisfied(part, values, literals)),
         // The last, so that of "unused or enabled" a rule is left free to be used.
         Prop::Any(parts) => {
-            parts
-                .iter()
-                .rfind(|part| part.holds(values))
-                .into_iter()
-                .for_each(|part| satisfied(part, values, literals));
+            if let Some(part) = parts.iter().rfind(|part| part.holds(values)) {
+                satisfied(part, values, literals);
+            }
         }
         Prop::Flag(..) => unreachable!("constraints that are projected have no flags"),
-    }
-}
-
-impl Sum {
-    /// The two literals that say that it is 0.
-    fn both_ways(self) -> [Self; 2] {
-        [-self.clone(), self]
     }
 }
 
@@ -198,10 +173,8 @@ impl Projection {
             literal.is_all_zero() || literals.binary_search(&-(*literal).clone()).is_ok()
         });
         equations.find_map(|literal| {
-            let &(var, sign) = literal
-                .terms()
-                .iter()
-                .find(|term| !self.kept[term.0.index()] && term.1.abs() == 1)?;
+            let mut open = literal.terms().iter().filter(|term| !self.kept[term.0.index()]);
+            let &(var, sign) = open.find(|term| term.1.abs() == 1)?;
             Some((var, Sum::from(var) - literal.times(sign)))
         })
     }
@@ -262,9 +235,8 @@ impl Projection {
         } else if let Some(highest) =
             lower.iter().min_by(|one, other| 0.cmp(&cancel(one, other).evaluate(&self.values)))
         {
-            self.region
-                .literals
-                .extend(lower.iter().chain(upper).map(|bound| cancel(highest, bound)));
+            let others = lower.iter().chain(upper);
+            self.region.literals.extend(others.map(|bound| cancel(highest, bound)));
         }
     }
 

@@ -73,6 +73,23 @@ impl Sum {
         &self.terms
     }
 
+    /// Its variables in order.
+    pub fn vars(&self) -> impl Iterator<Item = Var> + Clone {
+        self.terms.iter().map(|term| term.0)
+    }
+
+    /// The same with 0 for each variable that fails `test`.
+    pub fn restricted(&self, test: impl Fn(Var) -> bool) -> Self {
+        let terms = self.terms.iter().copied().filter(|term| test(term.0)).collect();
+        Self { terms, constant: self.constant }
+    }
+
+    /// Replaces each variable by another.
+    pub fn renamed(&self, image: impl Fn(Var) -> Var) -> Self {
+        let terms = self.terms.iter().map(|&(var, factor)| (image(var), factor));
+        Self::new(terms.collect(), self.constant)
+    }
+
     /// Its constant part.
     pub fn constant(&self) -> i128 {
         self.constant

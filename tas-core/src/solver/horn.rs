@@ -78,17 +78,14 @@ impl Machine {
             .map(ignoring_ctrl_c)
             .ok_or_else(|| failed("it has no Horn engine"))?;
         // Variables that stay 0 are left out.
-        let mut now = Sum::variables(self.unused);
-        known.zeros().for_each(|var| now[var.index()] = Sum::default());
+        let now = known.frame(self.unused);
         let live =
             (0..self.size).filter(|&index| !now[index].is_zero()).map(Var::new).collect_vec();
         let sort = Sort::int();
         let reached = FuncDecl::new("reached", &vec![&sort; live.len()], &Sort::bool());
         let apply = |terms: &mut Terms, frame: &[Sum]| {
-            let values = live
-                .iter()
-                .map(|var| terms.sum(&frame[var.index()].substitute(&now)))
-                .collect_vec();
+            let values = live.iter().map(|var| frame[var.index()].substitute(&now));
+            let values = values.map(|value| terms.sum(&value)).collect_vec();
             let values = values.iter().map(|value| value as &dyn Ast).collect_vec();
             reached.apply(&values).as_bool().unwrap_or_else(|| Bool::from_bool(false))
         };

@@ -56,10 +56,8 @@ fn update(change: impl FnOnce(&mut Vec<u32>)) {
     running.in_force = largest;
     // At the watermark a check gives up cleanly. Some of Z3's loops never look at it, and those
     // are stopped a little later by a failing allocation.
-    z3::set_global_param(
-        "memory_max_size",
-        &(largest + LEAST_RESERVE.max(largest / 8)).to_string(),
-    );
+    let most = largest + LEAST_RESERVE.max(largest / 8);
+    z3::set_global_param("memory_max_size", &most.to_string());
     let mut version = z3::full_version().trim_start_matches("Z3 ").split('.');
     let version = [version.next(), version.next()]
         .map(|number| number.and_then(|number| number.parse().ok()));

@@ -9,6 +9,13 @@ impl Solver {
     pub fn minimise(&mut self, objectives: &[Sum], best: &mut Valuation) -> Result<(), Unknown> {
         Minimise::minimise(self, objectives, best)
     }
+
+    /// The solution with the lexicographic minimum of `objectives`, if any. Asserts that minimum.
+    pub(crate) fn least(&mut self, objectives: &[Sum]) -> Result<Option<Valuation>, Unknown> {
+        let Some(mut best) = self.solve()? else { return Ok(None) };
+        self.minimise(objectives, &mut best)?;
+        Ok(Some(best))
+    }
 }
 
 impl Minimise for Solver {
@@ -35,7 +42,7 @@ pub(crate) trait Minimise {
         let mut rest = objectives;
         while !rest.is_empty() {
             let zeros = self.longest_zero_prefix(rest, best)?;
-            self.require(all_zero(&rest[..zeros]));
+            self.require(Prop::all_zero(&rest[..zeros]));
             let Some((positive, later)) = rest[zeros..].split_first() else { break };
             // Asking for one less first settles the usual case, a value that is least already.
             let (mut low, mut nudge) = (1, true);
@@ -64,14 +71,10 @@ pub(crate) trait Minimise {
                 return Ok(zeros);
             }
             let probe = zeros + stride.min((most - zeros).div_ceil(2));
-            match self.solution_with(all_zero(&of[..probe]))? {
+            match self.solution_with(Prop::all_zero(&of[..probe]))? {
                 Some(better) => (*best, stride) = (better, stride.saturating_mul(4)),
                 None => most = probe - 1,
             }
         }
     }
-}
-
-fn all_zero(sums: &[Sum]) -> Prop {
-    Prop::all(sums.iter().map(|sum| sum.clone().at_most(0)))
 }

@@ -48,11 +48,8 @@ impl Solver {
                         continue;
                     };
                     let lost = kept.extract_if(.., |lemma| !after[*lemma].holds(&solution));
-                    breaches.extend(lost.map(|lemma| Breach {
-                        lemma,
-                        step,
-                        solution: solution.clone(),
-                    }));
+                    let breach = |lemma| Breach { lemma, step, solution: solution.clone() };
+                    breaches.extend(lost.map(breach));
                     harmless = 0;
                 }
                 Ok::<_, Unknown>(())

@@ -10,6 +10,15 @@ use crate::verdict::Unknown;
 /// A value for each variable, by index. Variables past the end are 0.
 pub(crate) type Valuation = Vec<i64>;
 
+/// The values of `sums` in `solution`.
+pub(crate) fn values_in<'a>(
+    sums: impl IntoIterator<Item = &'a Sum>,
+    solution: &[i64],
+) -> Result<Vec<i64>, Unknown> {
+    let value = |sum: &Sum| sum.evaluate(solution).try_into().map_err(|_| Unknown::too_large());
+    sums.into_iter().map(value).collect()
+}
+
 /// The Z3 constants of the variables seen so far.
 #[derive(Default)]
 pub(super) struct Terms {

@@ -30,9 +30,8 @@ pub(crate) struct Blocks {
 impl Blocks {
     /// `None` unless the system is long and narrow enough.
     pub fn new(system: &System, tuning: &Tuning) -> Option<Self> {
-        let size = system.transitions.len() + system.broadcasts.len();
-        if size < tuning.block_rules * tuning.fewest_blocks || tuning.eager || !system.is_monotone()
-        {
+        let is_short = system.rule_count() < tuning.block_rules * tuning.fewest_blocks;
+        if is_short || tuning.eager || !system.is_monotone() {
             return None;
         }
         let (used, locations) = (uses(system), Locations::new(system));
@@ -87,7 +86,7 @@ fn count(blocks: &[usize]) -> usize {
 /// For each local rule and then each global one, the locations and variables that it uses.
 fn uses(system: &System) -> Vec<Vec<Var>> {
     let local = system.transitions.iter().map(|rule| {
-        let read = rule.guard.literals().into_iter().flat_map(Sum::terms).map(|term| term.0);
+        let read = rule.guard.literals().into_iter().flat_map(Sum::vars);
         rule.touched().chain(read.filter(|&var| system.space.is_shared(var))).collect()
     });
     let ends = |rule: &Broadcast| rule.moves.iter().flat_map(|edge| [edge.from, edge.to]).collect();

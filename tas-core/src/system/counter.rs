@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use itertools::Itertools;
-use rustc_hash::FxHashSet;
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::Space;
 use crate::logic::{Prop, Sum, Var};
@@ -102,18 +101,24 @@ impl System {
     /// The variables of `space` for a first configuration, with 0 for those that plainly start so.
     /// Nearly all do, and the solver then need not hear of them.
     pub fn first_frame(&self, space: &Space) -> Vec<Sum> {
-        let mut first = space.frame();
-        self.start.zeros().for_each(|var| first[var.index()] = Sum::default());
-        first
+        self.start.frame(space.size())
+    }
+
+    /// The number of its local and global rules.
+    pub fn rule_count(&self) -> usize {
+        self.transitions.len() + self.broadcasts.len()
+    }
+
+    /// The sends and receives of all global rules.
+    pub fn moves(&self) -> impl Iterator<Item = &Edge> {
+        self.broadcasts.iter().flat_map(|rule| &rule.moves)
     }
 
     /// The literals of the guards, in order. A guard that rules share counts once.
     pub fn guard_literals(&self) -> impl Iterator<Item = &Sum> {
-        let (mut seen, mut literals) = (FxHashSet::default(), Vec::new());
-        for rule in self.transitions.iter().filter(|rule| seen.insert(Arc::as_ptr(&rule.guard))) {
-            literals.extend(rule.guard.literals());
-        }
-        literals.into_iter()
+        let mut seen = FxHashSet::default();
+        let is_new = move |rule: &&Transition| seen.insert(Arc::as_ptr(&rule.guard));
+        self.transitions.iter().filter(is_new).flat_map(|rule| rule.guard.literals())
     }
 
     /// The number of processes, as far as the initial conditions plainly bound it by parameters.
@@ -159,6 +164,11 @@ impl Transition {
         self.updates.is_empty()
     }
 
+    /// That it can fire.
+    pub fn enabled(&self) -> Prop {
+        Sum::from(self.from).at_least(1) & Prop::clone(&self.guard)
+    }
+
     pub fn only_increments(&self) -> bool {
         self.updates.iter().all(|(_, update)| matches!(update, Update::Add(0..)))
     }
@@ -193,9 +203,14 @@ impl Transition {
         })
     }
 
+    /// The shared variables that it may change.
+    pub fn written(&self) -> impl Iterator<Item = Var> + Clone {
+        self.updates.iter().map(|update| update.0)
+    }
+
     /// The variables that it may change.
     pub fn touched(&self) -> impl Iterator<Item = Var> + use<'_> {
-        self.updates.iter().map(|update| update.0).chain([self.from, self.to])
+        self.written().chain([self.from, self.to])
     }
 }
 

@@ -40,19 +40,14 @@ impl Facts {
         let mut facts = Self::default();
         facts.literals.extend(system.guard_literals().cloned());
         facts.implied = vec![Literals::default(); facts.literals.len()];
-        let counted = |&number: &usize| {
-            let terms = facts.literals[number].terms().iter();
-            terms.filter(|term| system.space.is_shared(term.0)).collect_vec()
-        };
+        let counted =
+            |&number: &usize| system.space.shared_terms(&facts.literals[number]).collect_vec();
         // Of two thresholds for one sum of variables, is the second never the higher one?
         let (mut samples, mut never_negative) = (Vec::<Valuation>::new(), FxHashSet::default());
         for group in (0..facts.literals.len()).into_group_map_by(counted).into_values() {
             for (position, &premise) in group.iter().enumerate() {
-                let reach = if premise < u128::BITS as usize {
-                    u128::BITS as usize
-                } else {
-                    LATER_LITERALS / 2
-                };
+                let first = u128::BITS as usize;
+                let reach = if premise < first { first } else { LATER_LITERALS / 2 };
                 for &conclusion in
                     &group[position.saturating_sub(reach)..group.len().min(position + reach)]
                 {
@@ -83,7 +78,7 @@ impl Facts {
     /// A lasting literal holds at a location if every path there passes a guard that implies it.
     fn propagate(&mut self, system: &System) {
         let mut known: Vec<Option<Literals>> = vec![None; system.space.size()];
-        let arrivals = system.broadcasts.iter().flat_map(|rule| &rule.moves).map(|edge| edge.to);
+        let arrivals = system.moves().map(|edge| edge.to);
         let ranks = system.ranks();
         let mut changed = BTreeSet::new();
         for source in system.initial().into_iter().chain(arrivals) {
@@ -99,9 +94,7 @@ impl Facts {
             for (to, gives) in &leaving[from.index()] {
                 let (old, arriving) = (&mut known[to.index()], before.union(gives).bounded());
                 if !old.as_ref().is_some_and(|old| old.is_subset(&arriving)) {
-                    *old = Some(
-                        old.as_ref().map_or(arriving.clone(), |old| old.intersection(&arriving)),
-                    );
+                    *old = old.as_ref().map(|old| old.intersection(&arriving)).or(Some(arriving));
                     changed.insert((ranks.of(*to), *to));
                 }
             }
@@ -138,21 +131,17 @@ impl Facts {
 
     /// A formula that is equivalent to `prop` whenever `location` is occupied.
     pub fn simplify_at(&self, location: Var, prop: &Prop) -> Prop {
-        prop.map(&|literal| match self.literals.get_index_of(literal) {
-            Some(number) if self.known_at(location).contains(number) => Prop::TRUE,
-            _ => Prop::Natural(literal.clone()),
-        })
+        let is_known = |number| self.known_at(location).contains(number);
+        prop.keeping(|literal| !self.literals.get_index_of(literal).is_some_and(is_known))
     }
 
     /// The summary of each transition's guard.
     pub(super) fn summaries(&self, system: &System) -> Vec<Summary> {
         let mut cache = FxHashMap::default();
-        let guards = system.transitions.iter().map(|rule| &rule.guard);
-        guards
-            .map(|guard| {
-                cache.entry(Arc::as_ptr(guard)).or_insert_with(|| self.summary(guard)).clone()
-            })
-            .collect()
+        let summary = |Transition { guard, .. }: &Transition| {
+            cache.entry(Arc::as_ptr(guard)).or_insert_with(|| self.summary(guard)).clone()
+        };
+        system.transitions.iter().map(summary).collect()
     }
 
     fn summary(&self, guard: &Prop) -> Summary {
@@ -174,10 +163,8 @@ impl Facts {
             }
             Prop::Any(parts) => {
                 let gives = parts.iter().map(|part| self.summary(part).gives);
-                Summary {
-                    gives: gives.reduce(|one, other| one.intersection(&other)).unwrap_or_default(),
-                    needs: None,
-                }
+                let gives = gives.reduce(|one, other| one.intersection(&other));
+                Summary { gives: gives.unwrap_or_default(), needs: None }
             }
             Prop::Flag(..) => Summary::default(),
         }

@@ -1,9 +1,11 @@
 //! The graph of a system's locations.
 
 use fixedbitset::FixedBitSet;
+use itertools::Itertools;
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use petgraph::visit::Dfs;
+use rustc_hash::FxHashSet;
 
 use super::{System, Transition};
 use crate::logic::Var;
@@ -26,6 +28,21 @@ impl Flow {
         while search.next(&self.0).is_some() {}
         search.discovered
     }
+}
+
+/// Like [`Flow::reachable`], for a few `edges` of what may be a large system.
+pub(crate) fn closure(
+    sources: impl Iterator<Item = Var>,
+    edges: impl Iterator<Item = (Var, Var)>,
+) -> FxHashSet<Var> {
+    let (mut open, mut edges) = (sources.collect_vec(), edges.into_group_map());
+    let mut seen = FxHashSet::default();
+    while let Some(next) = open.pop() {
+        if seen.insert(next) {
+            open.extend(edges.remove(&next).unwrap_or_default());
+        }
+    }
+    seen
 }
 
 /// The strongly connected components, each with the length of the longest path to it.
@@ -65,6 +82,24 @@ impl System {
         Flow::new(self.space.size(), self.transitions.iter().map(|rule| (rule.from, rule.to)))
     }
 
+    /// For each variable, the positions of the `lists` that have it, in order.
+    pub fn index(
+        &self,
+        lists: impl Iterator<Item = impl IntoIterator<Item = Var>>,
+    ) -> Vec<Vec<usize>> {
+        let mut users = vec![Vec::new(); self.space.size()];
+        for (position, list) in lists.enumerate() {
+            list.into_iter().for_each(|var| users[var.index()].push(position));
+        }
+        users.iter_mut().for_each(Vec::dedup);
+        users
+    }
+
+    /// For each location, the indices of the local rules out of it.
+    pub fn leaving(&self) -> Vec<Vec<usize>> {
+        self.index(self.transitions.iter().map(|rule| [rule.from]))
+    }
+
     pub fn ranks(&self) -> Ranks {
         // By distance from the start and then by index, so that runs depend on the model alone.
         let mut components = leveled_components(&self.flow().0);
@@ -92,9 +127,7 @@ impl System {
     /// The two ends of each local rule, send and receive.
     pub fn edges(&self) -> impl Iterator<Item = (Var, Var)> {
         let local = self.transitions.iter().map(|rule| (rule.from, rule.to));
-        local.chain(
-            self.broadcasts.iter().flat_map(|rule| &rule.moves).map(|edge| (edge.from, edge.to)),
-        )
+        local.chain(self.moves().map(|edge| (edge.from, edge.to)))
     }
 
     pub(super) fn without_unreachable(mut self) -> Self {

@@ -21,7 +21,7 @@ mod temporal;
 pub(crate) use self::blocks::Blocks;
 pub(crate) use self::counter::{Broadcast, Edge, System, Transition};
 pub(crate) use self::facts::Facts;
-pub(crate) use self::graph::{Flow, Ranks};
+pub(crate) use self::graph::{Flow, Ranks, closure};
 pub(crate) use self::phases::Phase;
 pub(crate) use self::query::{Forever, Query};
 pub(crate) use self::run::{Run, State};

@@ -29,27 +29,18 @@ impl System {
     pub fn phases(&self) -> impl Iterator<Item = Phase<'_>> {
         let flow = self.flow();
         let mut entries = Some(self.initial());
-        let leaving =
-            self.transitions.iter().enumerate().into_group_map_by(|(_, rule)| rule.from.index());
-        let sending = self
-            .broadcasts
-            .iter()
-            .enumerate()
-            .flat_map(|(index, rule)| rule.sends().map(move |edge| (edge.from.index(), index)));
-        let sending = sending.into_group_map();
+        let senders = self.broadcasts.iter().map(|rule| rule.sends().map(|edge| edge.from));
+        let (leaving, sending) = (self.leaving(), self.index(senders));
         std::iter::from_fn(move || {
             let occupiable = flow.reachable(entries.take()?);
-            let transitions =
-                occupiable.ones().filter_map(|location| leaving.get(&location)).flatten();
-            let transitions =
-                transitions.sorted_unstable_by_key(|(index, _)| index).map(|(_, rule)| *rule);
-            let broadcasts =
-                occupiable.ones().filter_map(|location| sending.get(&location)).flatten();
-            let broadcasts =
-                broadcasts.sorted_unstable().dedup().map(|&index| &self.broadcasts[index]);
+            let [local, global] = [&leaving, &sending].map(|rules| {
+                occupiable.ones().flat_map(|location| &rules[location]).sorted_unstable().dedup()
+            });
+            let transitions = local.map(|&index| &self.transitions[index]).collect();
+            let broadcasts = global.map(|&index| &self.broadcasts[index]);
             let broadcasts =
                 broadcasts.filter(|rule| rule.can_send(|location| occupiable[location.index()]));
-            let (transitions, broadcasts) = (transitions.collect(), broadcasts.collect());
+            let broadcasts = broadcasts.collect();
             let phase = Phase { occupiable, transitions, broadcasts };
             if !phase.broadcasts.is_empty() {
                 entries = Some(phase.edges().map(|edge| edge.to).collect());

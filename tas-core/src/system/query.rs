@@ -23,7 +23,8 @@ pub(crate) struct Forever {
     pub rest: Prop,
     pub musts: Vec<Must>,
     /// For each comparison, a sum that grows with its variables, such as `x - n` for `x == n`. Once
-    /// that is positive, the comparison has *settled*: it never changes again. There are none if no cycle updates a variable.
+    /// that is positive, the comparison has *settled*: it never changes again. There are none if no
+    /// cycle updates a variable.
     pub gaps: Vec<Sum>,
     /// The variables in comparisons such as `zeros > ones`, which need never settle.
     two_sided: Vec<Var>,
@@ -86,22 +87,16 @@ impl Query {
 }
 
 impl Forever {
-    /// The same, but a run may also rest where `condition` holds.
-    pub fn or_resting_if(&self, condition: Prop) -> Self {
-        Self { rest: self.rest.clone() | condition, ..self.clone() }
-    }
-
     /// A value of `variable` from which on all its comparisons have settled, in the instance that
     /// begins with `start`.
     pub fn cap(&self, variable: Var, start: &[i64]) -> i64 {
         if self.gaps.is_empty() || self.two_sided.contains(&variable) {
             return i64::MAX;
         }
-        let needs = self
-            .gaps
-            .iter()
-            .filter(|gap| gap.coefficient(variable) > 0)
-            .map(|gap| (-gap.evaluate(start)).div_euclid(gap.coefficient(variable).into()) + 1);
+        let needs = self.gaps.iter().filter_map(|gap| {
+            let factor = i128::from(gap.coefficient(variable));
+            (factor > 0).then(|| (-gap.evaluate(start)).div_euclid(factor) + 1)
+        });
         let cap = i128::from(start[variable.index()]) + needs.max().unwrap_or(0).max(0);
         cap.try_into().unwrap_or(i64::MAX)
     }
@@ -110,16 +105,14 @@ impl Forever {
 /// The sum that tells when a comparison whose sides differ by `gap` has settled, wherever the
 /// processes are. If there is none, its variables.
 fn settling(space: &Space, gap: &Sum) -> Result<Sum, Vec<Var>> {
-    let shared = gap.terms().iter().filter(|term| space.is_shared(term.0));
-    let sign = match shared.clone().map(|term| term.1.signum()).all_equal_value() {
-        Ok(sign) => sign,
-        Err(_) => return Err(shared.map(|term| term.0).collect()),
+    let shared = space.shared_terms(gap);
+    let Ok(sign) = shared.clone().map(|term| term.1.signum()).all_equal_value() else {
+        return Err(shared.map(|term| term.0).collect());
     };
-    let (locations, others): (Vec<_>, Vec<_>) =
-        gap.terms().iter().partition(|term| space.is_location(term.0));
-    let worst = locations.iter().map(|term: &(Var, i64)| (term.1 * sign).min(0)).min().unwrap_or(0);
+    let locations = gap.terms().iter().filter(|term| space.is_location(term.0));
+    let worst = locations.map(|term| term.1 * sign).fold(0, i64::min);
     let everyone = space.location_vars().take_while(|_| worst != 0);
-    Ok(Sum::new(others, gap.constant()).times(sign) + Sum::of(everyone).times(worst))
+    Ok(gap.restricted(|var| !space.is_location(var)).times(sign) + Sum::of(everyone).times(worst))
 }
 
 fn must(space: &mut Space, rule: &Rule) -> Option<Must> {

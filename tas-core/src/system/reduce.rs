@@ -28,22 +28,13 @@ struct Rules<'a> {
 
 impl<'a> Rules<'a> {
     fn new(system: &'a System, facts: &'a Facts, effort: usize) -> Self {
-        let mut leaving = vec![Vec::new(); system.space.size()];
         let mut between = FxHashMap::<_, Vec<_>>::default();
         for (index, rule) in system.transitions.iter().enumerate() {
-            leaving[rule.from.index()].push(index);
             between.entry((rule.from, rule.to)).or_default().push(index);
         }
         let dropped = vec![false; system.transitions.len()];
-        Self {
-            system,
-            facts,
-            summaries: facts.summaries(system),
-            leaving,
-            between,
-            dropped,
-            effort,
-        }
+        let (summaries, leaving) = (facts.summaries(system), system.leaving());
+        Self { system, facts, summaries, leaving, between, dropped, effort }
     }
 
     /// The literals that hold whenever `rule` is enabled.
@@ -124,18 +115,13 @@ impl System {
         let mut rules = Rules::new(self, facts, effort);
         let later = goal.literals(&|goal| matches!(goal, Temporal::Eventually(_)));
         let class = look_alikes(self.space.size(), later);
-        let global: FxHashSet<_> =
-            self.broadcasts.iter().flat_map(|rule| &rule.moves).map(|edge| edge.from).collect();
+        let global: FxHashSet<_> = self.moves().map(|edge| edge.from).collect();
         // The greatest such relation among likely pairs: the two ends of a silent rule, and the
         // targets of two rules that differ only in how much they wait for.
         let mut stand_ins = vec![Vec::new(); self.space.size()];
         let mut seen = FxHashSet::default();
-        for (rule, transition) in self
-            .transitions
-            .iter()
-            .enumerate()
-            .filter(|(_, transition)| !global.contains(&transition.to))
-        {
+        let numbered = self.transitions.iter().enumerate();
+        for (rule, transition) in numbered.filter(|(_, rule)| !global.contains(&rule.to)) {
             let given = &rules.given(rule);
             let siblings =
                 rules.leaving[transition.from.index()].iter().take(effort).filter(|&&other| {

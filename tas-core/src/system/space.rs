@@ -43,23 +43,13 @@ impl Space {
         let parameters = automaton.parameters().len();
         let locations = parameters..parameters + automaton.locations().len();
         let shared = locations.end..locations.end + automaton.shared().len();
-        Self {
-            size: shared.end,
-            shared,
-            locations,
-            quotients: IndexMap::default(),
-            processes: None,
-        }
+        let (quotients, processes) = Default::default();
+        Self { size: shared.end, shared, locations, quotients, processes }
     }
 
     /// The number of variables.
     pub fn size(&self) -> usize {
         self.size
-    }
-
-    /// Each variable as a sum.
-    pub fn frame(&self) -> Vec<Sum> {
-        Sum::variables(self.size)
     }
 
     pub fn shared(&self, variable: Shared) -> Var {
@@ -92,6 +82,16 @@ impl Space {
         self.locations.clone().map(Var::new)
     }
 
+    /// The variables that steps may change: the locations, and then the shared variables.
+    pub fn changing_vars(&self) -> impl Iterator<Item = Var> + Clone + use<> {
+        self.location_vars().chain(self.shared_vars())
+    }
+
+    /// The terms of `sum` whose variables are shared.
+    pub fn shared_terms(&self, sum: &Sum) -> impl Iterator<Item = (Var, i64)> + Clone {
+        sum.terms().iter().copied().filter(|term| self.is_shared(term.0))
+    }
+
     pub fn is_parameter(&self, var: Var) -> bool {
         var.index() < self.locations.start
     }
@@ -116,6 +116,14 @@ impl Space {
         })
     }
 
+    pub fn rises(&self, literal: &Sum) -> bool {
+        self.direction(literal) == Direction::Rising
+    }
+
+    pub fn falls(&self, literal: &Sum) -> bool {
+        self.direction(literal) == Direction::Falling
+    }
+
     /// Whether a literal changes at most once while shared variables grow.
     pub fn is_monotone(&self, literal: &Sum) -> bool {
         self.direction(literal) != Direction::Mixed
@@ -133,9 +141,8 @@ impl Space {
     /// What the variables that stand for something else must satisfy. It leaves them no choice.
     pub fn definitions(&self) -> Prop {
         let processes = self.processes.map(|var| Sum::of(self.location_vars()).equals(var));
-        Prop::all(
-            self.quotients.values().map(|(_, definition)| definition.clone()).chain(processes),
-        )
+        let quotients = self.quotients.values().map(|(_, definition)| definition.clone());
+        Prop::all(quotients.chain(processes))
     }
 
     /// How `tas!` would write each variable.
@@ -257,8 +264,8 @@ impl Space {
                 continue;
             };
             let sum = if conjunction { sum } else { -sum - 1 };
-            if sum.is_all_zero() && sum.terms().iter().all(|term| self.is_location(term.0)) {
-                empty.extend(sum.terms().iter().map(|term| term.0));
+            if sum.is_all_zero() && sum.vars().all(|var| self.is_location(var)) {
+                empty.extend(sum.vars());
             } else {
                 literals.push(sum);
             }

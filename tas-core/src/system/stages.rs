@@ -18,7 +18,7 @@ use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::graph::leveled_components;
-use super::{Direction, Space, System, Transition};
+use super::{Space, System, Transition};
 use crate::logic::{Prop, Sum, Var};
 use crate::tuning::Tuning;
 
@@ -32,7 +32,8 @@ pub(crate) struct FarReaching(FxHashSet<Var>);
 
 impl System {
     /// Gives each case of a guard `a || b` a rule of its own, if that breaks up a large stage, and
-    /// says whether it did. That is so when `a` looks back at one round and `b` ahead to the next, as in a rule that skips a round.
+    /// says whether it did. That is so when `a` looks back at one round and `b` ahead to the next,
+    /// as in a rule that skips a round.
     pub fn split_cases(&mut self, tuning: &Tuning) -> bool {
         let largest = |rules: &[Transition]| {
             let components =
@@ -66,10 +67,8 @@ impl FarReaching {
     /// The few variables whose edges lead much further back among `rules` than those of all others.
     pub(super) fn new(space: &Space, rules: &[&Transition], tuning: &Tuning) -> Self {
         let edges = Self::default().edges(space, rules).into_iter();
-        let spans = edges
-            .map(|(index, hub, into_hub)| ((hub, into_hub), index))
-            .into_grouping_map()
-            .minmax();
+        let kinds = edges.map(|(index, hub, into_hub)| ((hub, into_hub), index));
+        let spans = kinds.into_grouping_map().minmax();
         // How far the last rule with an edge of one of these kinds comes after the first.
         let distance = |firsts: &[(Hub, bool)], lasts: &[(Hub, bool)]| {
             let ends = |kinds: &[_]| {
@@ -104,7 +103,7 @@ impl FarReaching {
     }
 
     pub fn freezes(&self, literal: &Sum) -> bool {
-        literal.terms().iter().any(|term| self.contains(term.0))
+        literal.vars().any(|var| self.contains(var))
     }
 
     /// The stages of `rules`, in order. Independent rules that are a stage each are taken together.
@@ -127,11 +126,8 @@ impl FarReaching {
         for (index, hub, into_hub) in self.edges(space, rules) {
             let (rule, hub) =
                 (NodeIndex::new(index), *hubs.entry(hub).or_insert_with(|| graph.add_node(())));
-            if into_hub {
-                graph.add_edge(rule, hub, ())
-            } else {
-                graph.add_edge(hub, rule, ())
-            };
+            let (from, to) = if into_hub { (rule, hub) } else { (hub, rule) };
+            graph.add_edge(from, to, ());
         }
         let mut placed = vec![(0, None); rules.len()];
         for (level, component) in leveled_components(&graph) {
@@ -145,27 +141,25 @@ impl FarReaching {
 
     /// The edges between rules and hubs, as the rule's index, the hub, and whether it is the target.
     fn edges(&self, space: &Space, rules: &[&Transition]) -> Vec<(usize, Hub, bool)> {
-        let writers =
-            rules.iter().flat_map(|&rule| rule.updates.iter().map(move |update| (update.0, rule)));
+        let writers = rules.iter().flat_map(|&rule| rule.written().map(move |var| (var, rule)));
         let writers = writers.into_group_map();
         let mut budgets = FxHashMap::<&Sum, bool>::default();
         let is_budget = |literal: &Sum| {
-            let movers = literal.terms().iter().filter_map(|term| writers.get(&term.0)).flatten();
+            let movers = literal.vars().filter_map(|var| writers.get(&var)).flatten();
             movers.clone().all(|rule| rule.guard.demands().contains(literal))
                 && movers.map(|rule| rule.effect_on(literal)).all_equal()
         };
         let mut edges = Vec::new();
         for (index, rule) in rules.iter().enumerate() {
             edges.extend([(index, (rule.from, true), false), (index, (rule.to, true), true)]);
-            for &(var, _) in rule.updates.iter() {
+            for var in rule.written() {
                 edges.extend([(index, (var, true), true), (index, (var, false), false)]);
             }
             for literal in
                 rule.guard.literals().into_iter().filter(|literal| !self.freezes(literal))
             {
-                let read =
-                    literal.terms().iter().map(|term| term.0).filter(|&var| space.is_shared(var));
-                if space.direction(literal) != Direction::Falling {
+                let read = space.shared_terms(literal).map(|term| term.0);
+                if !space.falls(literal) {
                     edges.extend(read.map(|var| (index, (var, true), false)));
                 } else if rule.effect_on(literal) == 0
                     || !*budgets.entry(literal).or_insert_with(|| is_budget(literal))

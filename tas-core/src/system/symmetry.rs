@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{Query, System, Temporal, Transition};
 use crate::limits::Budget;
-use crate::logic::{Prop, Sum, Var};
+use crate::logic::{Prop, Var};
 use crate::model::Update;
 use crate::verdict::Unknown;
 
@@ -33,18 +33,12 @@ impl Swap {
 
     /// The image of `prop`, with its parts in order.
     fn prop(&self, prop: &Prop) -> Prop {
+        let each = |parts: &[Prop]| parts.iter().map(|part| self.prop(part)).sorted().collect();
         match prop {
-            Prop::Natural(sum) => {
-                let terms = sum.terms().iter().map(|&(var, factor)| (self.var(var), factor));
-                Prop::Natural(Sum::new(terms.collect(), sum.constant()))
-            }
+            Prop::Natural(sum) => Prop::Natural(sum.renamed(|var| self.var(var))),
             Prop::Flag(..) => prop.clone(),
-            Prop::All(parts) => {
-                Prop::All(parts.iter().map(|part| self.prop(part)).sorted().collect())
-            }
-            Prop::Any(parts) => {
-                Prop::Any(parts.iter().map(|part| self.prop(part)).sorted().collect())
-            }
+            Prop::All(parts) => Prop::All(each(parts)),
+            Prop::Any(parts) => Prop::Any(each(parts)),
         }
     }
 
@@ -52,15 +46,6 @@ impl Swap {
         let updates = rule.updates.iter().map(|&(var, update)| (self.var(var), update));
         (self.var(rule.from), self.var(rule.to), updates.sorted().collect(), self.prop(&rule.guard))
     }
-}
-
-/// For each variable, the indices of the lists that have it.
-fn index(lists: &[Vec<Var>], size: usize) -> Vec<Vec<usize>> {
-    let mut users = vec![Vec::new(); size];
-    for (position, list) in lists.iter().enumerate() {
-        list.iter().unique().for_each(|var| users[var.index()].push(position));
-    }
-    users
 }
 
 impl Query {
@@ -73,12 +58,7 @@ impl Query {
         system: &System,
         budget: &Budget,
     ) -> Result<Option<Symmetric>, Unknown> {
-        let ([Temporal::Eventually(moment)] | [Temporal::Now(_), Temporal::Eventually(moment)]) =
-            self.goal.conjuncts()
-        else {
-            return Ok(None);
-        };
-        let Temporal::Now(Prop::Any(cases)) = &**moment else { return Ok(None) };
+        let Some(Prop::Any(cases)) = self.goal.only_moment() else { return Ok(None) };
         let changing = |prop: &Prop| {
             let mut vars = Vec::new();
             prop.each_var(&mut |var, _| vars.push(var));
@@ -92,13 +72,10 @@ impl Query {
         {
             return Ok(None);
         }
-        let in_rules = system
-            .transitions
-            .iter()
-            .map(|rule| rule.touched().chain(changing(&rule.guard)).collect_vec());
-        let in_rules = in_rules.collect_vec();
+        let in_rule = |rule: &Transition| rule.touched().chain(changing(&rule.guard)).collect_vec();
+        let in_rules = system.transitions.iter().map(in_rule).collect_vec();
         let [rules_of, cases_of] =
-            [&in_rules, &in_cases].map(|lists| index(lists, self.space.size()));
+            [&in_rules, &in_cases].map(|lists| system.index(lists.iter().cloned()));
         let same = Swap::default();
         let rules: FxHashSet<_> = system.transitions.iter().map(|rule| same.rule(rule)).collect();
         let numbers: FxHashMap<_, _> = cases.iter().map(|case| same.prop(case)).zip(0..).collect();
@@ -119,50 +96,37 @@ impl Query {
                 }
             }
             let mut touched = swap.0.keys().flat_map(|var| &rules_of[var.index()]).unique();
+            let is_location = |&var: &Var| self.space.is_location(var);
             let is_symmetry =
-                swap.0.iter().all(|(&one, &other)| {
-                    self.space.is_location(one) == self.space.is_location(other)
-                }) && touched.all(|&rule| rules.contains(&swap.rule(&system.transitions[rule])))
+                swap.0.iter().all(|(one, other)| is_location(one) == is_location(other))
+                    && touched.all(|&rule| rules.contains(&swap.rule(&system.transitions[rule])))
                     && swap.prop(&system.start) == start;
             is_symmetry.then_some(swap)
         };
         let (mut kinds, mut same_starts) = (UnionFind::new(cases.len()), true);
-        let alike = in_cases
-            .iter()
-            .flatten()
-            .copied()
-            .sorted()
-            .dedup()
-            .into_group_map_by(|var| rules_of[var.index()].len());
+        let in_any_case = in_cases.iter().flatten().copied().sorted().dedup();
+        let alike = in_any_case.into_group_map_by(|var| rules_of[var.index()].len());
         for vars in alike.values() {
             for (position, &var) in vars.iter().enumerate() {
                 budget.remaining()?;
-                let Some(swap) = vars[position + 1..]
-                    .iter()
-                    .take(budget.tuning.symmetry_partners)
-                    .find_map(|&other| symmetry(var, other))
-                else {
-                    continue;
-                };
+                let mut partners =
+                    vars[position + 1..].iter().take(budget.tuning.symmetry_partners);
+                let Some(swap) = partners.find_map(|&other| symmetry(var, other)) else { continue };
                 same_starts &= swap.0.keys().all(|var| zeros.contains(var));
                 for &case in swap.0.keys().flat_map(|var| &cases_of[var.index()]).unique() {
-                    numbers
-                        .get(&swap.prop(&cases[case]))
-                        .inspect(|&&image| _ = kinds.union(case, image));
+                    if let Some(&image) = numbers.get(&swap.prop(&cases[case])) {
+                        kinds.union(case, image);
+                    }
                 }
             }
         }
-        let kept = (0..cases.len())
-            .unique_by(|&case| kinds.find(case))
-            .map(|case| cases[case].clone())
-            .collect_vec();
+        let kept = (0..cases.len()).unique_by(|&case| kinds.find(case));
+        let kept = kept.map(|case| cases[case].clone()).collect_vec();
         Ok((2 * kept.len() <= cases.len()).then(|| {
             let parts =
                 [Temporal::Now(self.goal.premise()), Temporal::Now(Prop::any(kept)).eventually()];
-            Symmetric {
-                query: Self::finite(self.space.clone(), Temporal::join(parts, true)),
-                same_starts,
-            }
+            let query = Self::finite(self.space.clone(), Temporal::join(parts, true));
+            Symmetric { query, same_starts }
         }))
     }
 }

@@ -131,6 +131,27 @@ impl Temporal {
         }))
     }
 
+    /// The condition in `eventually(condition)`, if it asks for no more than that and a premise.
+    pub fn only_moment(&self) -> Option<&Prop> {
+        let ([last] | [Self::Now(_), last]) = self.conjuncts() else { return None };
+        match (last, last.parts()) {
+            (Self::Eventually(_), [Self::Now(condition)]) => Some(condition),
+            _ => None,
+        }
+    }
+
+    /// It as a condition on the present, with `truth` for each of its outermost temporal parts.
+    pub fn assuming<'a>(&'a self, truth: &mut dyn FnMut(&'a Self) -> Prop) -> Prop {
+        match self {
+            Self::Now(prop) => prop.clone(),
+            Self::All(parts) | Self::Any(parts) => {
+                let parts: Vec<_> = parts.iter().map(|part| part.assuming(truth)).collect();
+                Prop::join(parts, matches!(self, Self::All(_)))
+            }
+            _ => truth(self),
+        }
+    }
+
     /// The literals inside the subgoals that `within` picks.
     pub fn literals(&self, within: &impl Fn(&Self) -> bool) -> Vec<&Sum> {
         let (mut found, mut stack) = (Vec::new(), vec![(self, false)]);

@@ -6,15 +6,13 @@ use itertools::Itertools;
 
 use super::encode::Encoding;
 use crate::logic::{Prop, Sum, Var};
-use crate::system::{Direction, Transition};
+use crate::system::Transition;
 use crate::verdict::Unknown;
 
 impl<'a> Encoding<'a> {
     /// Makes these the exact literals of the legs that come next.
     pub(super) fn choose_exact(&mut self, exact: BTreeSet<Sum>) {
-        let falling = exact
-            .iter()
-            .filter(|literal| self.system.space.direction(literal) == Direction::Falling);
+        let falling = exact.iter().filter(|literal| self.system.space.falls(literal));
         self.closing = falling.chain(&self.precision.turning).unique().cloned().collect();
         self.exact = exact;
     }
@@ -23,10 +21,7 @@ impl<'a> Encoding<'a> {
     pub(super) fn turns(&self, rules: &[&'a Transition]) -> (usize, Vec<&'a Transition>) {
         let moved = |literal: &&Sum| rules.iter().any(|rule| rule.effect_on(literal) != 0);
         let falling = self.closing.iter().filter(moved).collect_vec();
-        let rising = self
-            .exact
-            .iter()
-            .filter(|literal| self.system.space.direction(literal) == Direction::Rising);
+        let rising = self.exact.iter().filter(|literal| self.system.space.rises(literal));
         let atoms =
             falling.iter().map(|literal| literal.opposite()).chain(rising.filter(moved).cloned());
         let closes =
@@ -60,15 +55,9 @@ impl<'a> Encoding<'a> {
     /// literal false, which is where a count that falls from 5 to 0 would break `always(A != 1)`.
     pub(super) fn block(&mut self, rules: &[&'a Transition], in_loop: bool) -> Result<(), Unknown> {
         let lowers = |rule: &Transition, literal: &Sum| rule.effect_on(literal) < 0;
-        let lowered = |literals: &BTreeSet<Sum>| {
-            literals
-                .iter()
-                .filter(|literal| rules.iter().any(|rule| lowers(rule, literal)))
-                .cloned()
-                .collect_vec()
-        };
-        let (watched, crossed) =
-            (lowered(&self.precision.watched), lowered(&self.precision.crossed));
+        let is_at_risk = |literal: &&Sum| rules.iter().any(|rule| lowers(rule, literal));
+        let watched = self.precision.watched.iter().filter(is_at_risk).cloned().collect_vec();
+        let crossed = self.precision.crossed.iter().filter(is_at_risk).cloned().collect_vec();
         let lowering =
             rules.iter().filter(|rule| watched.iter().any(|literal| lowers(rule, literal)));
         let lowering = lowering.copied().collect_vec();

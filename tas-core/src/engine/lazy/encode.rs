@@ -48,8 +48,8 @@ pub(crate) struct Encoding<'a> {
     pub(super) facts: &'a Facts,
     pub(super) query: &'a Query,
     pub(super) ranks: Ranks,
-    pub(super) precision: Precision,
-    pub(super) budget: &'a Budget,
+    pub precision: Precision,
+    pub budget: &'a Budget,
     pub constraints: Constraints,
     /// The blocks of a long automaton, and those of the variables that count steps.
     pub(super) blocks: Option<&'a Blocks>,
@@ -161,12 +161,8 @@ impl<'a> Encoding<'a> {
         for (rule, count) in self.counts(previous.legs).take_while(|_| self.precision.arrivals) {
             arrivals.entry(rule.to).or_default().push(count);
         }
-        self.moments.push(Moment {
-            frame: self.now.clone(),
-            reached,
-            legs: self.legs.len(),
-            arrivals,
-        });
+        let (frame, legs) = (self.now.clone(), self.legs.len());
+        self.moments.push(Moment { frame, reached, legs, arrivals });
     }
 
     /// Gives `var` a new `value`. In a long automaton that gets a name, by which it is carried to

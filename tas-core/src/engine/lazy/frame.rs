@@ -4,8 +4,6 @@ use std::ops::{Index, IndexMut};
 use std::rc::Rc;
 
 use crate::logic::{Prop, Sum};
-use crate::system::State;
-use crate::verdict::Unknown;
 
 const CHUNK: usize = 64;
 
@@ -40,14 +38,4 @@ impl IndexMut<usize> for Frame {
     fn index_mut(&mut self, index: usize) -> &mut Sum {
         &mut Rc::make_mut(&mut self.0[index / CHUNK])[index % CHUNK]
     }
-}
-
-/// The values of `sums` in `solution`.
-pub(crate) fn state_in<'a>(
-    sums: impl IntoIterator<Item = &'a Sum>,
-    solution: &[i64],
-) -> Result<State, Unknown> {
-    sums.into_iter()
-        .map(|sum| sum.evaluate(solution).try_into().map_err(|_| Unknown::too_large()))
-        .collect()
 }

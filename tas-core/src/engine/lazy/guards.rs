@@ -29,37 +29,23 @@ impl<'a, T: Copy> Movers<'a, T> {
     pub fn new(counts: impl Iterator<Item = (&'a Transition, T)>) -> Self {
         let mut movers = FxHashMap::<_, Vec<_>>::default();
         for (index, (rule, count)) in counts.enumerate() {
-            rule.updates
-                .iter()
-                .for_each(|update| movers.entry(update.0).or_default().push((index, rule, count)));
+            rule.written()
+                .for_each(|var| movers.entry(var).or_default().push((index, rule, count)));
         }
         Self(movers)
     }
 
     /// Those that change `literal`, each once.
     fn of(&self, literal: &Sum) -> impl Iterator<Item = (&'a Transition, T)> {
-        let lists = literal.terms().iter().filter_map(|term| self.0.get(&term.0));
+        let lists = literal.vars().filter_map(|var| self.0.get(&var));
         let merged =
             lists.kmerge_by(|one, other| one.0 < other.0).dedup_by(|one, other| one.0 == other.0);
         merged.map(|&(_, rule, count)| (rule, count))
     }
 
     fn number(&self, literal: &Sum) -> usize {
-        literal.terms().iter().filter_map(|term| self.0.get(&term.0)).map(Vec::len).sum()
+        literal.vars().filter_map(|var| self.0.get(&var)).map(Vec::len).sum()
     }
-}
-
-/// The value of `literal` after only those of the counted steps that wait for none of `awaited`.
-fn unaided(
-    facts: &Facts,
-    literal: &Sum,
-    awaited: &[Sum],
-    movers: &Movers<Var>,
-    before: &Frame,
-) -> Sum {
-    let free = movers.of(literal).filter(|(rule, _)| !facts.waits_for(rule, awaited));
-    literal.substitute(before)
-        + Sum::new(free.map(|(rule, count)| (count, rule.effect_on(literal))).collect(), 0)
 }
 
 /// Counted steps between two frames: a segment, or a pass.
@@ -86,36 +72,32 @@ impl Stretch<'_> {
         }
     }
 
+    /// The value of `literal` after only those of the steps that wait for none of `awaited`.
     fn unaided(&self, literal: &Sum, awaited: &[Sum]) -> Sum {
-        unaided(self.facts, literal, awaited, &self.movers, self.before)
+        let free = self.movers.of(literal).filter(|(rule, _)| !self.facts.waits_for(rule, awaited));
+        let effects = free.map(|(rule, count)| (count, rule.effect_on(literal)));
+        literal.substitute(self.before) + Sum::new(effects.collect(), 0)
     }
 }
 
 impl Encoding<'_> {
     /// Requires the guard of each rule that fires, with each literal read by `read`.
     pub(super) fn require_guards(&mut self, counts: &Counts, mut read: impl FnMut(&Sum) -> Sum) {
-        let distinct = counts
-            .iter()
-            .map(|counted| &counted.0.guard)
-            .unique_by(|guard| Arc::as_ptr(guard))
-            .collect_vec();
+        let guards = counts.iter().map(|counted| &counted.0.guard);
+        let distinct = guards.unique_by(|guard| Arc::as_ptr(guard)).collect_vec();
         let literals = distinct.iter().flat_map(|guard| guard.literals()).unique();
         let readings = literals.map(|literal| {
             let flag = self.frozen.as_ref().and_then(|flags| flags.get(literal));
-            (
-                literal,
-                Prop::natural(flag.map_or_else(|| read(literal), |&flag| Sum::from(flag) - 1)),
-            )
+            let reading = flag.map_or_else(|| read(literal), |&flag| Sum::from(flag) - 1);
+            (literal, Prop::natural(reading))
         });
         let readings: FxHashMap<_, _> = readings.collect();
         let guards = distinct.iter().map(|original| {
             let guard = original.map(&|literal| readings[literal].clone());
             // Unrolled encodings get projected, and long ones cut, which needs the guards in place.
             let in_place = self.precision.unrolled.is_some() || self.blocks.is_some();
-            (
-                Arc::as_ptr(original),
-                if in_place { guard } else { self.constraints.abbreviate(guard) },
-            )
+            let guard = if in_place { guard } else { self.constraints.abbreviate(guard) };
+            (Arc::as_ptr(original), guard)
         });
         let guards: FxHashMap<_, _> = guards.collect();
         for &(rule, count) in counts {
@@ -152,20 +134,18 @@ impl Encoding<'_> {
                 continue;
             }
             let waiting = counts.iter().filter(|counted| facts.waits_for(counted.0, awaited));
-            let none = Prop::all(waiting.map(|counted| Sum::from(counted.1).at_most(0)));
+            let none = Prop::all_zero(waiting.map(|counted| counted.1));
             let first = awaited.iter().map(|literal| stretch.unaided(literal, awaited).at_least(0));
             self.constraints.require(none | Prop::any(first));
         }
         if self.precision.jointly {
-            self.require_joint_moments(counts, before);
+            self.require_joint_moments(counts, &stretch);
         }
     }
 
     /// A guard such as `votes >= n && zeros < t` holds after some part of the segment's updates,
     /// and that part is the same for all its literals.
-    fn require_joint_moments(&mut self, counts: &Counts, before: &Frame) {
-        let space = &self.system.space;
-        let is_falling = |literal: &&Sum| space.direction(literal) == Direction::Falling;
+    fn require_joint_moments(&mut self, counts: &Counts, stretch: &Stretch) {
         // Rules with the same updates are one kind.
         let mut kinds = IndexMap::<_, (&Transition, Vec<Var>), FxBuildHasher>::default();
         for &(rule, count) in counts.iter().filter(|(rule, _)| !rule.is_silent()) {
@@ -176,12 +156,9 @@ impl Encoding<'_> {
         let mut scrutinised = 0..self.budget.tuning.scrutinised_literals;
         for &(rule, count) in counts {
             let (falling, rising): (Vec<_>, Vec<_>) =
-                rule.guard.literals().into_iter().partition(is_falling);
-            let closers = falling
-                .into_iter()
-                .flat_map(|literal| movers.of(literal))
-                .map(|(kind, _)| kind)
-                .collect_vec();
+                rule.guard.literals().into_iter().partition(|literal| stretch.space.falls(literal));
+            let closers = falling.into_iter().flat_map(|literal| movers.of(literal));
+            let closers = closers.map(|(kind, _)| kind).collect_vec();
             if closers.is_empty() {
                 continue;
             }
@@ -194,10 +171,7 @@ impl Encoding<'_> {
         for ((guard, known), users) in users {
             let guard =
                 Prop::all(known.into_iter().cloned().map(Prop::Natural)) & Prop::clone(guard);
-            let guard = guard.map(&|literal| match self.is_frozen(literal) {
-                true => Prop::TRUE,
-                false => Prop::Natural(literal.clone()),
-            });
+            let guard = guard.keeping(|literal| !self.is_frozen(literal));
             let involved = guard.literals().into_iter().flat_map(|literal| movers.of(literal));
             let involved = involved.unique_by(|(_, counts)| counts[0]).collect_vec();
             if scrutinised.next().is_none() && involved.len() > self.budget.tuning.cheap_movers {
@@ -208,11 +182,9 @@ impl Encoding<'_> {
                 self.constraints.require(Sum::of(counts.iter().copied()).at_least(part));
                 (kind, part)
             });
-            let parts = Movers::new(parts);
-            let guard = guard
-                .map(&|literal| Prop::natural(unaided(self.facts, literal, &[], &parts, before)));
-            let unused = Prop::all(users.into_iter().map(|count| Sum::from(count).at_most(0)));
-            self.constraints.require(unused | guard);
+            let part = Stretch { movers: Movers::new(parts), ..*stretch };
+            let guard = guard.map(&|literal| Prop::natural(part.unaided(literal, &[])));
+            self.constraints.require(Prop::all_zero(users) | guard);
         }
     }
 
@@ -220,18 +192,13 @@ impl Encoding<'_> {
     /// as when `x` is raised only if `y >= 1`, and `y` only if `x >= 1`. Such a set is *unfounded*.
     /// It is empty unless a rule that fires waits for one of them.
     pub(super) fn unfounded(&self, fired: &[(&Transition, i64)], start: &[i64]) -> Vec<Sum> {
-        let rising = self
-            .system
-            .guard_literals()
-            .filter(|literal| self.system.space.direction(literal) == Direction::Rising);
+        let rising =
+            self.system.guard_literals().filter(|literal| self.system.space.rises(literal));
         let mut awaited =
             rising.unique().take(self.budget.tuning.scrutinised_literals).cloned().collect_vec();
         loop {
-            let free = fired
-                .iter()
-                .filter(|counted| !self.facts.waits_for(counted.0, &awaited))
-                .collect_vec();
-            let size = awaited.len();
+            let free = fired.iter().filter(|(rule, _)| !self.facts.waits_for(rule, &awaited));
+            let (free, size) = (free.collect_vec(), awaited.len());
             awaited.retain(|literal| {
                 let effects = free
                     .iter()

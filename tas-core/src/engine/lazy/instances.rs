@@ -1,10 +1,9 @@
 //! The searches of single instances, which take turns with the solver.
 
-use super::frame::state_in;
 use crate::engine::search::Searched;
 use crate::limits::Budget;
 use crate::logic::Prop;
-use crate::solver::Solver;
+use crate::solver::{Solver, values_in};
 use crate::system::{State, System};
 use crate::verdict::Unknown;
 
@@ -39,13 +38,10 @@ impl<'a> Instances<'a> {
     ) -> Result<Searched, Unknown> {
         self.starts += 1;
         for _ in 1..self.starts {
-            let start = match self.smallest.take() {
-                Some(start) => start,
-                None => match self.next()? {
-                    Some(start) => start,
-                    None => return Ok(Searched::Exhausted),
-                },
-            };
+            if self.smallest.is_none() {
+                self.smallest = self.next()?;
+            }
+            let Some(start) = self.smallest.take() else { return Ok(Searched::Exhausted) };
             match search(&start, self.effort) {
                 Ok(Searched::Exhausted) => self.excluded.push(start),
                 Ok(Searched::GaveUp) | Err(Unknown::Memory(_)) => {
@@ -64,8 +60,7 @@ impl<'a> Instances<'a> {
         let first = self.system.first_frame(space);
         solver.assert(&start.substitute(&first));
         self.excluded.iter().for_each(|start| solver.assert(&!Prop::pinned(&first, start)));
-        let Some(mut least) = solver.solve()? else { return Ok(None) };
-        solver.minimise(&space.smallness(|var| first[var.index()].clone()), &mut least)?;
-        state_in(&first, &least).map(Some)
+        let least = solver.least(&space.smallness(|var| first[var.index()].clone()))?;
+        least.map(|least| values_in(&first, &least)).transpose()
     }
 }

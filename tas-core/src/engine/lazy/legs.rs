@@ -11,7 +11,7 @@ use super::frame::Frame;
 use super::guards::Counts;
 use crate::logic::{Prop, Sum, Var};
 use crate::model::GlobalKind;
-use crate::system::{Blocks, Broadcast, Direction, Edge, Forever, Phase, Transition};
+use crate::system::{Blocks, Broadcast, Edge, Forever, Phase, Transition};
 use crate::verdict::Unknown;
 
 impl<'a> Encoding<'a> {
@@ -103,11 +103,8 @@ impl<'a> Encoding<'a> {
         let components: FxHashSet<_> = matter.map(|(rule, _)| ranks.of(rule.from)).collect();
         let mut inside = IndexMap::<Var, (Var, Vec<Var>), FxBuildHasher>::default();
         for &(rule, count) in cyclic.filter(|(rule, _)| components.contains(&ranks.of(rule.from))) {
-            inside
-                .entry(rule.from)
-                .or_insert_with(|| (self.constraints.fresh(), Vec::new()))
-                .1
-                .push(count);
+            let new = || (self.constraints.fresh(), Vec::new());
+            inside.entry(rule.from).or_insert_with(new).1.push(count);
         }
         let entering =
             counts.iter().filter(|(rule, _)| rule.from != rule.to && inside.contains_key(&rule.to));
@@ -158,14 +155,10 @@ impl<'a> Encoding<'a> {
         }
         let staying = staying.into_values().collect_vec();
         staying.iter().for_each(|prop| self.constraints.require(prop.clone().at_least(0)));
-        let choices = phase
-            .broadcasts
-            .iter()
-            .map(|&rule| (rule, fires(rule, &counts, &before)))
-            .collect_vec();
-        let everyone = Prop::all(staying.into_iter().map(|count| count.at_most(0)));
+        let choices = phase.broadcasts.iter().map(|&rule| (rule, fires(rule, &counts, &before)));
+        let (choices, everyone) = (choices.collect_vec(), Prop::all_zero(staying));
         let some_rule = Prop::any(choices.iter().map(|choice| choice.1.clone()));
-        let nobody = Prop::all(counts.iter().map(|counted| Sum::from(counted.1).at_most(0)));
+        let nobody = Prop::all_zero(counts.iter().map(|counted| counted.1));
         self.constraints.require(reached.clone().implies(everyone & some_rule));
         self.constraints.require(reached.clone() | nobody);
         self.legs.push(Leg::Global { counts: counts.clone(), choices });
@@ -200,10 +193,8 @@ impl<'a> Encoding<'a> {
             let first = gap.substitute(&before);
             require(gap.substitute(&after).at_most(&first) | first.at_least(1));
         }
-        require(
-            Sum::of(counts.iter().map(|counted| counted.1)).at_least(1)
-                | forever.rest.substitute(&before),
-        );
+        let loops = Sum::of(counts.iter().map(|counted| counted.1)).at_least(1);
+        require(loops | forever.rest.substitute(&before));
         // If nobody leaves in the loop, nobody enters, so being due does not change either.
         let leaving = counts.iter().into_group_map_by(|(rule, _)| rule.from);
         for must in &forever.musts {
@@ -223,27 +214,16 @@ impl<'a> Encoding<'a> {
         among: impl Fn(&Sum) -> bool,
     ) {
         let (space, after) = (&self.system.space, self.now.clone());
-        let updating = rules.iter().filter(|rule| !rule.is_silent()).collect_vec();
-        let by_variable = updating
-            .iter()
-            .flat_map(|&rule| rule.updates.iter().map(move |update| (update.0, rule)))
-            .into_group_map();
-        let guards =
-            updating.iter().flat_map(|rule| rule.guard.demands()).filter(|literal| among(literal));
-        for literal in
-            guards.filter(|literal| space.direction(literal) == Direction::Falling).unique()
-        {
-            let mut furthest = Some(0);
-            let movers = literal.terms().iter().filter_map(|term| by_variable.get(&term.0));
-            for rule in movers.flatten() {
-                let by = rule.effect_on(literal);
-                if by != 0 && !rule.guard.demands().contains(literal) {
-                    furthest = None;
-                    break;
-                }
-                furthest = furthest.min(Some(by));
-            }
-            if let Some(furthest @ ..0) = furthest {
+        let updating = rules.iter().filter(|rule| !rule.is_silent());
+        let writers = updating.clone().flat_map(|rule| rule.written().map(move |var| (var, rule)));
+        let writers = writers.into_group_map();
+        let guards = updating.flat_map(|rule| rule.guard.demands());
+        for literal in guards.filter(|literal| among(literal) && space.falls(literal)).unique() {
+            let movers = literal.vars().filter_map(|var| writers.get(&var)).flatten();
+            let movers = movers.filter(|rule| rule.effect_on(literal) != 0);
+            if movers.clone().all(|rule| rule.guard.demands().contains(literal))
+                && let Some(furthest @ ..0) = movers.map(|rule| rule.effect_on(literal)).min()
+            {
                 let (old, new) = (literal.substitute(before), literal.substitute(&after));
                 self.constraints
                     .require(new.clone().at_least(old) | new.at_least(i128::from(furthest)));
@@ -258,10 +238,9 @@ pub(crate) fn fires(
     counts: &[(Edge, Var)],
     before: &impl Index<usize, Output = Sum>,
 ) -> Prop {
-    let (own, foreign): (Vec<_>, Vec<_>) =
+    let (own, foreign): (Vec<(Edge, Var)>, Vec<_>) =
         counts.iter().partition(|counted| rule.moves.contains(&counted.0));
-    let sends =
-        own.iter().filter(|counted: &&&(Edge, Var)| counted.0.sends).map(|counted| counted.1);
+    let sends = own.iter().filter(|counted| counted.0.sends).map(|counted| counted.1);
     let senders = Sum::of(sends.clone());
     let high = rule.high.as_ref().map(|high| high.substitute(before));
     let kind = match rule.kind {
@@ -275,7 +254,7 @@ pub(crate) fn fires(
         }
     };
     Prop::all([
-        Prop::all(foreign.iter().map(|counted: &&(Edge, Var)| Sum::from(counted.1).at_most(0))),
+        Prop::all_zero(foreign.iter().map(|counted| counted.1)),
         Prop::all(high.iter().map(|high| senders.clone().at_most(high))),
         senders.at_least(rule.low.substitute(before)),
         rule.guard.substitute(before),

@@ -23,7 +23,6 @@ mod solve;
 mod temporal;
 
 pub(super) use self::encode::Encoding;
-pub(super) use self::frame::state_in;
 pub(super) use self::instances::Instances;
 pub(super) use self::legs::fires;
 pub(super) use self::precision::Precision;

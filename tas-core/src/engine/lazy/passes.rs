@@ -57,9 +57,9 @@ impl<'a> Encoding<'a> {
             let movers = Movers::new(self.counts(first_leg));
             let stretch = Stretch { space, facts, movers, before: &before, after: &self.now };
             for (literal, flag) in flags {
-                let is_local = |&(var, _): &(_, i64)| space.is_shared(var) && !far.contains(var);
+                let is_local = |var| space.is_shared(var) && !far.contains(var);
                 // A close reading sums over all blocks, so only a few literals can have it.
-                let is_worth_it = || !literal.terms().iter().any(is_local);
+                let is_worth_it = || !literal.vars().any(is_local);
                 let reading =
                     stretch.read(literal, self.precision.exact.contains(literal), is_worth_it);
                 self.constraints.require(Sum::from(flag).at_most(0) | reading.at_least(0));
@@ -77,9 +77,8 @@ impl<'a> Encoding<'a> {
     fn unread(&self, rules: &[&Transition], far: &FarReaching) -> Vec<Var> {
         let Some(blocks) = self.blocks else { return Vec::new() };
         let literals = self.facts.literals().chain(self.system.guard_literals());
-        let read = literals.filter(|literal| !far.freezes(literal)).flat_map(Sum::terms);
-        let read: FxHashSet<_> =
-            read.map(|term| term.0).chain(rules.iter().map(|rule| rule.from)).collect();
+        let read = literals.filter(|literal| !far.freezes(literal)).flat_map(Sum::vars);
+        let read: FxHashSet<_> = read.chain(rules.iter().map(|rule| rule.from)).collect();
         let written =
             rules.iter().flat_map(|rule| rule.touched().map(|var| (var, blocks.of(rule))));
         let written =
@@ -94,10 +93,9 @@ impl<'a> Encoding<'a> {
         far: &FarReaching,
         forms: &FxHashSet<Vec<i64>>,
     ) -> Result<(), Unknown> {
-        let written = rules.iter().flat_map(|rule| rule.updates.iter().map(|update| update.0));
-        let written: FxHashSet<_> = written.collect();
+        let written: FxHashSet<_> = rules.iter().flat_map(|rule| rule.written()).collect();
         let moved = rules.iter().flat_map(|rule| rule.guard.literals()).filter(|literal| {
-            !far.freezes(literal) && literal.terms().iter().any(|term| written.contains(&term.0))
+            !far.freezes(literal) && literal.vars().any(|var| written.contains(&var))
         });
         let mut exact =
             moved.filter(|literal| forms.contains(&form(literal))).unique().collect_vec();

@@ -48,10 +48,9 @@ impl Precision {
 
     /// Every guard exact from the start, as in Eichler and Jacobs.
     pub fn eager(system: &System) -> Self {
-        let guards = system.transitions.iter().flat_map(|rule| rule.guard.literals());
-        let blame = Blame { guards: guards.cloned().collect(), ..Blame::default() };
+        let guards = system.guard_literals().cloned().collect();
         let mut precision = Self::default();
-        precision.refine(system, &[blame], 0);
+        precision.refine(system, &[Blame { guards, ..Blame::default() }], 0);
         precision
     }
 
@@ -77,40 +76,35 @@ impl Precision {
     /// Takes in the first of `suspects` that has something new, and says whether there was one.
     /// It keeps at most `most_circular` sets of unfounded literals.
     pub fn refine(&mut self, system: &System, suspects: &[Blame], most_circular: usize) -> bool {
-        let space = &system.space;
-        self.unrolled.is_none()
-            && (suspects.iter().any(|blame| {
-                let before = self.size();
-                if !blame.unfounded.is_empty() && self.unfounded.len() < most_circular {
-                    self.unfounded.insert(blame.unfounded.clone());
-                }
-                self.jointly |= blame.closed;
-                let moving = blame
-                    .guards
-                    .iter()
-                    .filter(|literal| space.direction(literal) != Direction::Fixed);
-                self.exact.extend(moving.cloned());
-                for literal in &blame.invariants {
-                    let effects = || system.transitions.iter().map(|rule| rule.effect_on(literal));
-                    match (effects().any(|effect| effect > 0), effects().any(|effect| effect < 0)) {
-                        (false, false) => false,
-                        (true, false) => self.turning.insert(literal.opposite()),
-                        (false, true) => self.turning.insert(literal.clone()),
-                        (true, true) => self.watched.insert(literal.clone()),
-                    };
-                }
-                self.size() > before
-            }) || suspects.iter().any(|blame| {
-                // This doubles the segments, so it comes last.
-                let before = self.size();
-                self.crossed.extend(
-                    blame
-                        .invariants
-                        .iter()
-                        .filter(|literal| self.watched.contains(literal))
-                        .cloned(),
-                );
-                self.size() > before
-            }))
+        if self.unrolled.is_some() {
+            return false;
+        }
+        let before = self.size();
+        for blame in suspects {
+            if !blame.unfounded.is_empty() && self.unfounded.len() < most_circular {
+                self.unfounded.insert(blame.unfounded.clone());
+            }
+            self.jointly |= blame.closed;
+            let moves = |literal: &&Sum| system.space.direction(literal) != Direction::Fixed;
+            self.exact.extend(blame.guards.iter().filter(moves).cloned());
+            for literal in &blame.invariants {
+                let effects = || system.transitions.iter().map(|rule| rule.effect_on(literal));
+                match (effects().any(|effect| effect > 0), effects().any(|effect| effect < 0)) {
+                    (false, false) => false,
+                    (true, false) => self.turning.insert(literal.opposite()),
+                    (false, true) => self.turning.insert(literal.clone()),
+                    (true, true) => self.watched.insert(literal.clone()),
+                };
+            }
+            if self.size() > before {
+                return true;
+            }
+        }
+        // This doubles the segments, so it comes last.
+        suspects.iter().any(|blame| {
+            let watched = blame.invariants.iter().filter(|literal| self.watched.contains(literal));
+            self.crossed.extend(watched.cloned());
+            self.size() > before
+        })
     }
 }

@@ -3,16 +3,15 @@
 use itertools::Itertools;
 
 use super::encode::Encoding;
-use super::frame::state_in;
 use super::instances::Instances;
 use super::precision::{Blame, Precision};
 use super::schedule::Scheduled;
 use super::solve::{EncodingSolver, Turns};
 use crate::engine::outcome::{Found, Want};
-use crate::engine::search::{Order, Searched, search};
+use crate::engine::search::{Order, Search, Searched};
 use crate::limits::Budget;
 use crate::logic::Prop;
-use crate::solver::Minimise;
+use crate::solver::{Minimise, values_in};
 use crate::system::{Blocks, Facts, Phase, Query, Run, State, System};
 use crate::verdict::Unknown;
 
@@ -85,15 +84,12 @@ impl<'a> Lazy<'a> {
     fn explore(&self, want: Want, progress: &mut Progress) -> Result<Option<Run>, Unknown> {
         let (tuning, is_long) = (self.budget.tuning, self.blocks.is_some());
         // A configuration of a long automaton is large, because it has the messages of all rounds.
-        let mut instances = Instances::new(
-            self.system,
-            tuning.search_effort / if is_long { 32 } else { 4 },
-            self.budget,
-        );
+        let effort = tuning.search_effort / if is_long { 32 } else { 4 };
+        let mut instances = Instances::new(self.system, effort, self.budget);
         let mut search_is_due =
             !is_long && self.system.transitions.len() > tuning.rules_to_search_first;
-        let size = self.system.transitions.len() + self.system.broadcasts.len();
-        let size = u32::try_from(size.div_ceil(tuning.rules_to_search_first)).unwrap_or(u32::MAX);
+        let size = self.system.rule_count().div_ceil(tuning.rules_to_search_first);
+        let size = u32::try_from(size).unwrap_or(u32::MAX);
         let (mut turn, mut ruled_out) = (tuning.solver_turn.saturating_mul(size.max(1)), 0);
         loop {
             if std::mem::replace(&mut search_is_due, true) {
@@ -170,7 +166,7 @@ impl<'a> Lazy<'a> {
         solutions.minimise_start(&mut solution)?;
         match self.schedule(&encoding, &solution)? {
             Err(suspects) if self.refine(&mut progress.precision, &suspects) => Ok(Answer::Refined),
-            _ => Ok(Answer::Start(state_in(encoding.first().sums(), &solution)?)),
+            _ => Ok(Answer::Start(values_in(encoding.first().sums(), &solution)?)),
         }
     }
 
@@ -215,8 +211,8 @@ impl<'a> Lazy<'a> {
         // One process can try every rule, however many there are. In a long automaton it would take
         // quadratic memory to remember all those configurations.
         let each_rule = if self.blocks.is_some() { 0 } else { 4 * self.direct.transitions.len() };
-        let (depth, mut effort) = (Some(self.phases.len() - 1), effort.max(each_rule));
-        search(self.direct, self.query, start, depth, order, &mut effort, self.budget)
+        Search::new(self.direct, self.query, start, effort.max(each_rule), self.budget)
+            .run(Some(self.phases.len() - 1), order)
     }
 
     /// The run from `start` that a fixed rule picks: a shortest one, if a short search finds it.
@@ -239,11 +235,8 @@ impl<'a> Lazy<'a> {
         }
         // Only an unrolled encoding is right for a system that is not monotone.
         let unrolled = progress.precision.unrolled;
-        let fresh = |sorted| Precision {
-            sorted,
-            arrivals: sorted,
-            ..unrolled.map(Precision::unrolled).unwrap_or_default()
-        };
+        let fresh =
+            |sorted| Precision { sorted, arrivals: sorted, unrolled, ..Precision::default() };
         let mut precision = fresh(self.blocks.is_some());
         loop {
             let query = if precision.sorted { &self.folded } else { self.query };

@@ -4,11 +4,11 @@ use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
 use super::encode::{Encoding, Leg};
-use super::frame::state_in;
 use super::precision::Blame;
 use super::segment::Segment;
 use super::temporal::invariants;
 use crate::logic::Var;
+use crate::solver::values_in;
 use crate::system::Run;
 use crate::trace::Ending;
 use crate::verdict::Unknown;
@@ -24,7 +24,7 @@ impl Encoding<'_> {
             self.moments.iter().positions(|moment| moment.reached.holds(solution)).collect_vec();
         let moments = reached.iter().map(|&index| &self.moments[index]).collect_vec();
         let tail = reached.partition_point(|&index| index < self.tail);
-        let start = state_in(self.first().sums(), solution)?;
+        let start = values_in(self.first().sums(), solution)?;
         let (mut state, mut steps, mut loop_start) = (start.clone(), Vec::new(), 0);
         for (at, invariant) in
             invariants(&self.query.goal, &moments, solution, tail).iter().enumerate()
@@ -39,23 +39,18 @@ impl Encoding<'_> {
                             state[edge.to.index()] = arrived.ok_or_else(Unknown::too_large)?;
                         }
                         let mut counts: FxHashMap<_, _> = counts.iter().copied().collect();
-                        let chosen = choices.iter().find(|(_, fires)| fires.holds(solution));
-                        steps.extend(chosen.map(|(rule, _)| {
-                            rule.step(
-                                rule.moves.iter().map(|edge| counts.remove(edge).map_or(0, value)),
-                            )
-                        }));
+                        if let Some((rule, _)) =
+                            choices.iter().find(|(_, fires)| fires.holds(solution))
+                        {
+                            let count = |edge| counts.remove(edge).map_or(0, value);
+                            steps.push(rule.step(rule.moves.iter().map(count)));
+                        }
                     }
                     Leg::Local(counts) => {
                         let left = counts.iter().map(|&(rule, count)| (rule, value(count)));
                         let left = left.filter(|(_, times)| *times > 0).collect();
-                        let segment = Segment {
-                            encoding: self,
-                            state: &mut state,
-                            left,
-                            invariant,
-                            steps: &mut steps,
-                        };
+                        let (state, steps) = (&mut state, &mut steps);
+                        let segment = Segment { encoding: self, state, left, invariant, steps };
                         if let Some(suspects) = segment.order(careful)? {
                             return Ok(Err(suspects));
                         }

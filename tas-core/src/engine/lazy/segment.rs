@@ -6,7 +6,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::encode::Encoding;
 use super::precision::Blame;
 use crate::logic::{Prop, Sum, Var};
-use crate::system::{Direction, State, Transition};
+use crate::system::{State, Transition, closure};
 use crate::trace::Step;
 use crate::verdict::Unknown;
 
@@ -91,11 +91,10 @@ impl<'a> Segment<'a> {
         let read = self.left.iter().enumerate().flat_map(|(index, &(rule, _))| {
             rule.guard.literals().into_iter().map(move |literal| (literal, index))
         });
-        let read = read.filter(|(literal, _)| {
-            space.direction(literal) == Direction::Falling && literal.evaluate(self.state) >= 0
-        });
+        let read =
+            read.filter(|(literal, _)| space.falls(literal) && literal.evaluate(self.state) >= 0);
         for (literal, readers) in read.into_group_map() {
-            for &(var, _) in literal.terms().iter().filter(|term| space.is_shared(term.0)) {
+            for (var, _) in space.shared_terms(literal) {
                 open.entry(var).or_default().push((literal, readers.clone()));
             }
         }
@@ -105,7 +104,7 @@ impl<'a> Segment<'a> {
     /// Whether one firing of a rule closes only guards that no step after it needs.
     fn harms_nobody(&self, index: usize, open: &Open) -> bool {
         let rule = self.left[index].0;
-        let mut touched = rule.updates.iter().filter_map(|update| open.get(&update.0)).flatten();
+        let mut touched = rule.written().filter_map(|var| open.get(&var)).flatten();
         touched.all(|(literal, readers)| {
             rule.steady_for(literal, self.state) != Some(0)
                 || readers.iter().all(|&reader| self.left[reader].1 <= i64::from(reader == index))
@@ -133,7 +132,7 @@ impl<'a> Segment<'a> {
         // The last process to leave a cycle must not leave work behind.
         let on_cycle = cyclic.contains(&rule.from) && rule.from != rule.to;
         let available = if rule.from == rule.to { count } else { present - i64::from(on_cycle) };
-        let kept = rule.updates.iter().filter_map(|update| open.get(&update.0)).flatten();
+        let kept = rule.written().filter_map(|var| open.get(&var)).flatten();
         let mut kept = kept.map(|(literal, _)| *literal);
         let literals =
             rule.guard.literals().into_iter().chain(self.invariant.literals()).chain(kept.clone());
@@ -161,17 +160,10 @@ impl<'a> Segment<'a> {
 
     /// The locations that a process is in, or can get to by rules that have yet to fire.
     fn served(&self) -> FxHashSet<Var> {
-        let edges =
-            self.left.iter().filter(|counted| counted.1 > 0).map(|(rule, _)| (rule.from, rule.to));
-        let successors = edges.into_group_map();
-        let mut stack =
-            successors.keys().copied().filter(|var| self.state[var.index()] > 0).collect_vec();
-        let mut served: FxHashSet<_> = stack.iter().copied().collect();
-        while let Some(location) = stack.pop() {
-            let next = successors.get(&location).into_iter().flatten();
-            stack.extend(next.filter(|&&next| served.insert(next)));
-        }
-        served
+        let rules = self.left.iter().filter(|counted| counted.1 > 0).map(|counted| counted.0);
+        let occupied =
+            rules.clone().map(|rule| rule.from).filter(|var| self.state[var.index()] > 0);
+        closure(occupied, rules.map(|rule| (rule.from, rule.to)))
     }
 
     fn suspects(&self, unfounded: Vec<Sum>, all_guards: Vec<Sum>) -> Vec<Blame> {
@@ -179,14 +171,11 @@ impl<'a> Segment<'a> {
         let far = self.encoding.blocks.map(|blocks| &blocks.far);
         for (rule, _) in self.left.iter().filter(|(rule, _)| self.state[rule.from.index()] > 0) {
             if rule.guard.holds(self.state) {
-                let after = |literal: &&Sum| {
-                    literal.evaluate(self.state) + i128::from(rule.effect_on(literal))
+                let survives = |literal: &Sum| {
+                    literal.evaluate(self.state) + i128::from(rule.effect_on(literal)) >= 0
                 };
-                let broken = self
-                    .invariant
-                    .conjuncts()
-                    .iter()
-                    .filter(|part| !part.holds_if(&|literal| after(&literal) >= 0));
+                let broken =
+                    self.invariant.conjuncts().iter().filter(|part| !part.holds_if(&survives));
                 nearest.invariants.extend(broken.flat_map(Prop::literals).cloned());
             } else {
                 let false_now = |literal: &&Sum| literal.evaluate(self.state) < 0;
@@ -198,14 +187,9 @@ impl<'a> Segment<'a> {
         }
         let invariants = self.invariant.literals().into_iter().cloned().collect();
         let space = &self.encoding.system.space;
-        let closed =
-            nearest.guards.iter().any(|literal| space.direction(literal) == Direction::Falling);
+        let closed = nearest.guards.iter().any(|literal| space.falls(literal));
         let cheapest = Blame { unfounded, closed, ..Blame::default() };
-        vec![
-            cheapest,
-            frozen,
-            nearest,
-            Blame { guards: all_guards, invariants, ..Blame::default() },
-        ]
+        let everything = Blame { guards: all_guards, invariants, ..Blame::default() };
+        vec![cheapest, frozen, nearest, everything]
     }
 }

@@ -42,14 +42,10 @@ pub(super) struct EncodingSolver<'a> {
 impl<'a> EncodingSolver<'a> {
     pub fn new(encoding: &'a Encoding<'a>, turns: &'a mut Turns) -> Self {
         let links = turns.chain.is_some().then(|| {
-            let mut placed = vec![None; encoding.constraints.size()];
+            let Encoding { constraints, shareable, budget, .. } = encoding;
+            let mut placed = vec![None; constraints.size()];
             encoding.placed.iter().for_each(|&(var, block)| placed[var.index()] = Some(block));
-            let mut links = Links::new(
-                &encoding.constraints.list,
-                placed,
-                &encoding.shareable,
-                encoding.budget.tuning,
-            );
+            let mut links = Links::new(&constraints.list, placed, shareable, budget.tuning);
             (links.parts, links.whole) =
                 (encoding.processes.iter().copied().collect(), encoding.system.processes());
             links
@@ -64,13 +60,12 @@ impl<'a> EncodingSolver<'a> {
         objectives: &[Vec<Sum>],
     ) -> Result<Option<Option<Valuation>>, Unknown> {
         let (Encoding { constraints, budget, .. }, turns) = (self.encoding, &mut *self.turns);
-        let all = || self.extra.iter().chain([extra]);
         // The larger the encoding, the longer it takes just to hand it to the solver as a whole.
         let size = u32::try_from(constraints.list.len()).unwrap_or(u32::MAX);
         turns.length = turns.length.max(budget.tuning.turn_per_constraint.saturating_mul(size));
         while let (Some(chain), Some(links)) = (&mut turns.chain, &self.links) {
             if !std::mem::take(&mut turns.whole_is_next) {
-                let all = all().cloned().collect_vec();
+                let all = self.extra.iter().chain([extra]).cloned().collect_vec();
                 match chain.solve(links, &constraints.list, &all, objectives, turns.length)? {
                     Solved::Solution(solution) => return Ok(Some(Some(solution))),
                     Solved::Unsatisfiable => return Ok(Some(None)),
@@ -146,10 +141,8 @@ impl<'a> EncodingSolver<'a> {
         encoding.placed.iter().for_each(|&(count, block)| counts[block].push(count));
         let mut used = blocks.count;
         while used > 1 {
-            let later = counts[used / 2..used]
-                .iter()
-                .map(|counts| Sum::of(counts.iter().copied()).at_most(0));
-            let idle = Prop::all(later);
+            let later = counts[used / 2..used].iter().map(|counts| Sum::of(counts.iter().copied()));
+            let idle = Prop::all_zero(later);
             let Some(shorter) = self.solution_with(idle.clone())? else { break };
             self.require(idle);
             (solution, used) = (shorter, used / 2);

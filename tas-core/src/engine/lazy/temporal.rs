@@ -72,8 +72,8 @@ impl Encoding<'_> {
     }
 }
 
-/// What must hold between each two of `moments` in `solution` for a run through them to meet `goal`, given that
-/// they alone meet it. Those from `tail` on repeat for ever.
+/// What must hold between each two of `moments` in `solution` for a run through them to meet
+/// `goal`, given that they alone meet it. Those from `tail` on repeat for ever.
 pub(super) fn invariants(
     goal: &Temporal,
     moments: &[&Moment],
@@ -105,7 +105,7 @@ impl Duties<'_> {
         if let Some(&truth) = self.truths.get(&(goal, at)) {
             return truth;
         }
-        let mut repeating = self.moments[self.tail..].iter();
+        let mut repeating = self.moments[self.tail..].iter().map(|moment| &moment.frame);
         let truth = match goal {
             Temporal::Now(prop) => self.moments[at].frame.satisfies(prop, self.solution),
             Temporal::All(parts) => parts.iter().all(|part| self.holds(part, at)),
@@ -116,12 +116,8 @@ impl Duties<'_> {
                 stretches.all(|end| end.was_reached_keeping(part).holds(self.solution))
                     && self.future(at).all(|later| self.holds(part, later))
             }
-            Temporal::Often(prop) => {
-                repeating.any(|moment| moment.frame.satisfies(prop, self.solution))
-            }
-            Temporal::Finally(prop) => {
-                repeating.all(|moment| moment.frame.satisfies(prop, self.solution))
-            }
+            Temporal::Often(prop) => repeating.any(|frame| frame.satisfies(prop, self.solution)),
+            Temporal::Finally(prop) => repeating.all(|frame| frame.satisfies(prop, self.solution)),
         };
         self.truths.insert((goal, at), truth);
         truth

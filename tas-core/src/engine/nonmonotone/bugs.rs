@@ -8,7 +8,7 @@ use itertools::Itertools;
 
 use crate::engine::lazy::{Lazy, Precision};
 use crate::engine::outcome::{Found, Want};
-use crate::engine::search::{Order, Searched, search};
+use crate::engine::search::{Order, Search, Searched};
 use crate::limits::Budget;
 use crate::logic::{Prop, Sum, Var};
 use crate::solver::Solver;
@@ -45,8 +45,7 @@ impl<'a> Bugs<'a> {
         self.stage += 1;
         // The first round stays cheap, because the search for a proof waits for it.
         let Some(doublings) = stage.checked_sub(1) else { return Ok(None) };
-        let rules = system.transitions.len() + system.broadcasts.len();
-        let depth = ((tuning.first_unrolling << doublings) / rules.max(4)).max(stage);
+        let depth = ((tuning.first_unrolling << doublings) / system.rule_count().max(4)).max(stage);
         let phases = system.phases().take(depth + 1).collect_vec();
         let mut precision =
             if system.is_monotone() { Precision::default() } else { Precision::unrolled(depth) };
@@ -82,9 +81,9 @@ impl<'a> Bugs<'a> {
             // An instance may be infinite, so none gets all the effort.
             let granted = (whole / 4) >> next.min(5);
             let mut attempt = |order, granted| {
-                let mut left = granted;
-                let found = search(self.system, self.query, start, None, order, &mut left, budget);
-                effort = effort.saturating_sub(granted - left + 1);
+                let mut search = Search::new(self.system, self.query, start, granted, budget);
+                let found = search.run(None, order);
+                effort = effort.saturating_sub(granted - search.effort + 1);
                 found
             };
             match attempt(Order::BreadthFirst, granted)? {
@@ -112,15 +111,14 @@ impl<'a> Bugs<'a> {
     fn list_next_size(&mut self, budget: &Budget) -> Result<usize, Unknown> {
         let Some(listed) = self.listed.take() else { return Ok(0) };
         let space = &self.system.space;
-        let first = space.frame();
+        let first = Sum::variables(space.size());
         let (order, size) = (space.smallness(Sum::from), Sum::from(Var::new(space.size())));
         let mut solver = Solver::new(budget);
         solver.assert(&self.system.start);
         solver.assert(&size.clone().at_least(listed + 1));
         solver.assert(&Prop::all(order.iter().map(|objective| objective.clone().at_most(&size))));
         solver.assert(&Prop::any(order.iter().map(|objective| objective.clone().at_least(&size))));
-        let Some(mut least) = solver.solve()? else { return Ok(0) };
-        solver.minimise(std::slice::from_ref(&size), &mut least)?;
+        let Some(least) = solver.least(std::slice::from_ref(&size))? else { return Ok(0) };
         let mut list = |most: usize, objectives: &dyn Fn(usize) -> Vec<Sum>| {
             solver.scoped(|solver| {
                 let mut starts = Vec::new();
@@ -142,17 +140,13 @@ impl<'a> Bugs<'a> {
             // A corner makes each value as small or as large as it can be, by the bits of its number.
             let zeros = self.system.start.zeros().map(Sum::from).collect_vec();
             let free = order.iter().filter(|objective| !zeros.contains(objective));
-            starts = list(1 << budget.tuning.corner_bits, &|corner| {
-                let large =
-                    (0..budget.tuning.corner_bits).cycle().map(|bit| corner >> bit & 1 == 1);
-                let values = free.clone().zip(large);
-                values
-                    .map(
-                        |(objective, large)| {
-                            if large { size.clone() - objective } else { objective.clone() }
-                        },
-                    )
-                    .collect()
+            let bits = budget.tuning.corner_bits;
+            starts = list(1 << bits, &|corner| {
+                let aim = |(objective, bit): (&Sum, _)| match corner >> bit & 1 {
+                    1 => size.clone() - objective,
+                    _ => objective.clone(),
+                };
+                free.clone().zip((0..bits).cycle()).map(aim).collect()
             })?;
         }
         starts.sort_by_cached_key(|start| {

@@ -16,15 +16,11 @@ use crate::verdict::Unknown;
 pub(super) fn invariants(system: &System, budget: &Budget) -> Result<(System, Prop), Unknown> {
     let space = &system.space;
     let changes = |var: Var| space.is_shared(var) || space.is_location(var);
-    let fixed = |part: &&Prop| {
-        part.literals().iter().all(|literal| !literal.terms().iter().any(|term| changes(term.0)))
-    };
+    let fixed = |part: &&Prop| !part.literals().into_iter().flat_map(Sum::vars).any(changes);
     let assumptions = Prop::all(system.start.conjuncts().iter().filter(fixed).cloned());
     let (live, zeros) = without_dead_rules(system, &assumptions, budget)?;
     let zero = Sum::of(zeros.ones().map(Var::new)).at_most(0);
-    let changing =
-        space.shared_vars().chain(space.location_vars()).filter(|var| !zeros[var.index()]);
-    let changing = changing.collect_vec();
+    let changing = space.changing_vars().filter(|var| !zeros[var.index()]).collect_vec();
     let conserved = if changing.len() <= budget.tuning.variables_to_conserve {
         conserved(&live, &changing, &zeros)
     } else {
@@ -61,22 +57,17 @@ fn without_dead_rules(
             if *alive || zeros[rule.from.index()] {
                 continue;
             }
-            let guard = rule.guard.map(&|literal| {
-                let terms = literal.terms().iter().copied().filter(|term| !zeros[term.0.index()]);
-                Prop::natural(Sum::new(terms.collect(), literal.constant()))
-            });
+            let is_live = |var: Var| !zeros[var.index()];
+            let guard = rule.guard.map(&|literal| Prop::natural(literal.restricted(is_live)));
             *alive = match possible.get(&guard) {
                 Some(&known) => known,
                 None => solver.allows(&guard)?,
             };
             possible.insert(guard, *alive);
             if *alive {
-                let raised = rule
-                    .updates
-                    .iter()
-                    .filter(|update| update.1 != Update::Set(0))
-                    .map(|update| update.0);
-                raised.chain([rule.to]).for_each(|var| zeros.remove(var.index()));
+                let raised = rule.updates.iter().filter(|update| update.1 != Update::Set(0));
+                raised.for_each(|update| zeros.remove(update.0.index()));
+                zeros.remove(rule.to.index());
             }
         }
         let can_send = |rule: &&Broadcast| rule.can_send(|location| !zeros[location.index()]);
@@ -102,24 +93,16 @@ fn conserved(system: &System, changing: &[Var], zeros: &FixedBitSet) -> Prop {
     let equations =
         start.demands().filter(|literal| start.demands().contains(&-(*literal).clone()));
     let equations = equations.filter(|literal| literal.terms()[0].1 > 0).cloned();
-    let equations = equations.chain(start.zeros().unique().map(Sum::from)).map(|equation| {
-        Sum::new(
-            equation.terms().iter().copied().filter(|term| !zeros[term.0.index()]).collect(),
-            equation.constant(),
-        )
-    });
+    let equations = equations.chain(start.zeros().unique().map(Sum::from));
     let mut basis = equations
-        .filter(|equation| equation.terms().iter().any(|term| changing.contains(&term.0)))
+        .map(|equation| equation.restricted(|var| !zeros[var.index()]))
+        .filter(|equation| equation.vars().any(|var| changing.contains(&var)))
         .collect_vec();
     let local = system.transitions.iter().flat_map(|rule| {
         let assigned = rule.assignments().map(|(var, _)| vec![(var, 1)]);
         assigned.chain([rule.effects().collect()])
     });
-    let edges = system
-        .broadcasts
-        .iter()
-        .flat_map(|rule| &rule.moves)
-        .filter(|edge| !zeros[edge.from.index()]);
+    let edges = system.moves().filter(|edge| !zeros[edge.from.index()]);
     for direction in local.chain(edges.map(|edge| vec![(edge.from, -1), (edge.to, 1)])) {
         cancel(&mut basis, |sum| {
             direction.iter().map(|&(var, by)| i128::from(sum.coefficient(var) * by)).sum()

@@ -108,8 +108,6 @@ impl Search<'_> {
 
 /// Whether a move to `frame` can lower one of the lemma's literals.
 fn may_break(lemma: &Prop, frame: &[Sum]) -> bool {
-    lemma
-        .literals()
-        .into_iter()
-        .any(|literal| !literal.substitute(frame).at_least(literal).is(true))
+    let never_falls = |literal: &Sum| literal.substitute(frame).at_least(literal).is(true);
+    !lemma.literals().into_iter().all(never_falls)
 }

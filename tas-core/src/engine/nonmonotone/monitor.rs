@@ -32,14 +32,10 @@ impl Monitored {
     pub fn new(system: &System, goal: &Temporal, mut names: Vec<String>) -> Self {
         let first = system.space.size();
         let mut moments = Vec::new();
-        let (start, bad) = match goal.conjuncts() {
+        let (start, bad) = match goal.only_moment() {
             // The usual case needs no such variables.
-            [Temporal::Eventually(bad)] | [Temporal::Now(_), Temporal::Eventually(bad)]
-                if bad.parts().is_empty() =>
-            {
-                (goal.premise(), bad.premise())
-            }
-            _ => {
+            Some(bad) => (goal.premise(), bad.clone()),
+            None => {
                 let start = holds_given_pending(goal, first, &mut moments);
                 (start, Sum::of((first..first + moments.len()).map(Var::new)).at_most(0))
             }
@@ -54,21 +50,16 @@ impl Monitored {
         let fulfilments = moments.iter().zip(pending.clone()).map(|((now, inner), cleared)| {
             let shift = |var: Var| Var::new(var.index() + size - first);
             let inner = pending.clone().skip(inner.start).take(inner.len());
-            let frame = (0..size)
-                .map(Var::new)
-                .map(|var| if var.index() < first { var } else { shift(var) });
             let kept = inner
                 .clone()
                 .map(|var| Sum::from(shift(var)).at_least(var) & Sum::from(shift(var)).at_most(1));
-            let now = now.substitute(&frame.map(Sum::from).collect_vec());
+            let rename = |var: Var| if var.index() < first { var } else { shift(var) };
+            let now = now.map(&|literal| Prop::natural(literal.renamed(rename)));
             let shares = inner.clone().map(|var| (Sum::from(1), vec![shift(var)])).collect();
             let changes =
                 inner.map(|var| (var, shift(var).into())).chain([(cleared, Sum::default())]);
-            Move {
-                guard: Sum::from(cleared).at_least(1) & now & Prop::all(kept),
-                changes: changes.collect(),
-                shares,
-            }
+            let guard = Sum::from(cleared).at_least(1) & now & Prop::all(kept);
+            Move { guard, changes: changes.collect(), shares }
         });
         let moves = local.chain(global).chain(fulfilments).collect();
         let locals = system.broadcasts.iter().map(|rule| rule.moves.len()).sum::<usize>();
@@ -81,23 +72,16 @@ impl Monitored {
     pub fn is_proved_by(&self, invariant: &Invariant, budget: &Budget) -> Result<bool, Unknown> {
         let Machine { size, unused, start, moves, bad } = &self.machine;
         // The variables in between are local to a move, and mean nothing in a state.
-        let sums = invariant
-            .prop
-            .literals()
-            .into_iter()
-            .chain(invariant.quotients.iter().map(|quotient| &quotient.0));
-        if sums.flat_map(Sum::terms).any(|term| (*size..*unused).contains(&term.0.index())) {
+        let dividends = invariant.quotients.iter().map(|quotient| &quotient.0);
+        let sums = invariant.prop.literals().into_iter().chain(dividends);
+        if sums.flat_map(Sum::vars).any(|var| (*size..*unused).contains(&var.index())) {
             return Ok(false);
         }
         let (count, mut solver) = (invariant.quotients.len(), Solver::new(budget));
         let quotient = |index: usize| Sum::from(Var::new(unused + index));
-        let divisions = Prop::all(
-            invariant
-                .quotients
-                .iter()
-                .zip(0..)
-                .map(|((dividend, by), index)| quotient(index).is_quotient(dividend, *by)),
-        );
+        let divisions = invariant.quotients.iter().zip((0..).map(quotient));
+        let divisions =
+            Prop::all(divisions.map(|((dividend, by), name)| name.is_quotient(dividend, *by)));
         solver.assert(&divisions);
         if solver.allows(&(start.clone() & !invariant.prop.clone()))? {
             return Ok(false);
@@ -191,29 +175,21 @@ fn holds_given_pending(
     first: usize,
     moments: &mut Vec<(Prop, std::ops::Range<usize>)>,
 ) -> Prop {
-    match goal {
-        Temporal::Eventually(body) => {
-            let inner = moments.len();
-            let now = holds_given_pending(body, first, moments);
-            moments.push((now, inner..moments.len()));
-            Sum::from(Var::new(first + moments.len() - 1)).at_least(1)
-        }
-        Temporal::All(parts) | Temporal::Any(parts) => {
-            let parts =
-                parts.iter().map(|part| holds_given_pending(part, first, moments)).collect_vec();
-            Prop::join(parts, matches!(goal, Temporal::All(_)))
-        }
+    goal.assuming(&mut |part| {
         // A finite goal has no `always`.
-        _ => goal.premise(),
-    }
+        let Temporal::Eventually(body) = part else { return Prop::TRUE };
+        let inner = moments.len();
+        let now = holds_given_pending(body, first, moments);
+        moments.push((now, inner..moments.len()));
+        Sum::from(Var::new(first + moments.len() - 1)).at_least(1)
+    })
 }
 
 fn local_move(rule: &Transition) -> Move {
     let effects = Sum::new(rule.effects().collect(), 0);
     let added = effects.terms().iter().map(|&(var, by)| (var, Sum::from(var) + i128::from(by)));
     let assigned = rule.assignments().map(|(var, value)| (var, i128::from(value).into()));
-    let guard = Sum::from(rule.from).at_least(1) & Prop::clone(&rule.guard);
-    Move { guard, changes: added.chain(assigned).collect(), shares: Vec::new() }
+    Move { guard: rule.enabled(), changes: added.chain(assigned).collect(), shares: Vec::new() }
 }
 
 fn global_move(system: &System, rule: &Broadcast, size: usize) -> Move {

@@ -181,10 +181,8 @@ impl<'a> Samples<'a> {
         });
         let weights = weights.collect_vec();
         // It has an atom in which each sample differs. The nearest samples leave the least choice.
-        let distances = self
-            .states
-            .keys()
-            .map(|signature| (signature.symmetric_difference_count(own), signature));
+        let signatures = self.states.keys();
+        let distances = signatures.map(|other| (other.symmetric_difference_count(own), other));
         let (distances, mut differences) = (distances.collect_vec(), Vec::<Vec<_>>::new());
         loop {
             let sets = differences.iter().map(Vec::as_slice).collect_vec();
@@ -192,9 +190,8 @@ impl<'a> Samples<'a> {
             let missed =
                 distances.iter().filter(|sample| atoms.iter().all(|&at| sample.1[at] == own[at]));
             let Some((_, nearest)) = missed.min_by_key(|sample| sample.0) else {
-                return Some(Prop::any(
-                    atoms.into_iter().map(|atom| self.literal(atom, !own[atom])),
-                ));
+                let literals = atoms.into_iter().map(|atom| self.literal(atom, !own[atom]));
+                return Some(Prop::any(literals));
             };
             differences.push(nearest.symmetric_difference(own).collect());
             differences.sort_by_key(Vec::len);
@@ -205,14 +202,14 @@ impl<'a> Samples<'a> {
     /// of its numbers is above `limit`.
     fn equation(&mut self, conditions: &[Condition], state: &State, limit: u128) -> Option<Prop> {
         let within = |condition: Condition| {
-            let alike = self.states.iter();
-            alike
-                .filter(move |sample| condition.is_none_or(|(at, is)| sample.0[at] == is))
-                .flat_map(|sample| sample.1)
+            let meets =
+                move |signature: &Signature| condition.is_none_or(|(at, is)| signature[at] == is);
+            self.states.iter().filter(move |sample| meets(sample.0)).flat_map(|sample| sample.1)
         };
-        let shortest = |basis: &[Sum]| {
+        let shortest = |condition: Condition, basis: &[Sum]| {
             let broken = basis.iter().filter(|equation| equation.evaluate(state) != 0);
-            broken.min_by_key(|equation| equation.terms().len()).cloned()
+            let equation = broken.min_by_key(|equation| equation.terms().len())?;
+            Some(Reverse((equation.terms().len(), condition, equation.clone())))
         };
         let mut open = BinaryHeap::new();
         for &condition in conditions {
@@ -220,19 +217,13 @@ impl<'a> Samples<'a> {
             let values = first.iter().zip(0..);
             let values = values.map(|(&value, at)| Sum::from(Var::new(at)) - i128::from(value));
             let basis = self.equations.entry(condition).or_insert_with(|| values.collect());
-            open.extend(
-                shortest(basis)
-                    .map(|equation| Reverse((equation.terms().len(), condition, equation))),
-            );
+            open.extend(shortest(condition, basis));
         }
         while let Some(Reverse((_, condition, equation))) = open.pop() {
             if let Some(sample) = within(condition).find(|sample| equation.evaluate(sample) != 0) {
                 let basis = self.equations.get_mut(&condition)?;
                 cancel(basis, |equation| equation.evaluate(sample));
-                open.extend(
-                    shortest(basis)
-                        .map(|equation| Reverse((equation.terms().len(), condition, equation))),
-                );
+                open.extend(shortest(condition, basis));
             } else if largest_number(&equation) <= limit {
                 let premise =
                     condition.map_or(Prop::TRUE, |(atom, truth)| self.literal(atom, truth));

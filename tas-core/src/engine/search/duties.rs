@@ -12,7 +12,7 @@ pub(super) fn same(one: &[&Temporal], other: &[&Temporal]) -> bool {
     one.len() == other.len() && one.iter().all(|goal| has(other, goal))
 }
 
-fn has(goals: &[&Temporal], goal: &Temporal) -> bool {
+pub(super) fn has(goals: &[&Temporal], goal: &Temporal) -> bool {
     goals.iter().any(|other| std::ptr::eq(*other, goal))
 }
 
@@ -50,14 +50,11 @@ pub(super) fn ways_to_meet_all<'a>(
 ) -> Option<Ways<'a>> {
     let Some(first) = goals.next() else { return Some(vec![Vec::new()]) };
     goals.try_fold(ways_to_meet(first, state, most)?, |so_far, goal| {
-        easiest(
-            most,
-            so_far.iter().cartesian_product(&ways_to_meet(goal, state, most)?).map(
-                |(one, other)| {
-                    one.iter().chain(other.iter().filter(|goal| !has(one, goal))).copied().collect()
-                },
-            ),
-        )
+        let ways = ways_to_meet(goal, state, most)?;
+        let both = so_far.iter().cartesian_product(&ways).map(|(one, other)| {
+            one.iter().chain(other.iter().filter(|goal| !has(one, goal))).copied().collect()
+        });
+        easiest(most, both)
     })
 }
 

@@ -87,7 +87,8 @@ pub(crate) struct Search<'a> {
     obstacle: usize,
     /// The steps between places that could be part of a loop, if the query is about whole runs.
     pub cyclic_steps: Vec<(usize, usize, &'a Transition)>,
-    effort: &'a mut usize,
+    /// How many more successors it may try.
+    pub effort: usize,
     bytes: usize,
     pub budget: &'a Budget,
 }
@@ -97,7 +98,7 @@ impl<'a> Search<'a> {
         system: &'a System,
         query: &'a Query,
         start: &'a State,
-        effort: &'a mut usize,
+        effort: usize,
         budget: &'a Budget,
     ) -> Self {
         let (ranks, mut caps) = (system.ranks(), vec![i64::MAX; start.len()]);
@@ -127,25 +128,17 @@ impl<'a> Search<'a> {
 
     /// Visits the configurations within `bound` global steps, until a run ends or rests in one.
     pub fn explore(&mut self, bound: Option<usize>, order: Order) -> Flow {
-        let mut leaving = vec![Vec::new(); self.start.len()];
-        self.system.transitions.iter().for_each(|rule| leaving[rule.from.index()].push(rule));
         let (system, mut state) = (self.system, self.start.clone());
-        let changing = system.space.location_vars().chain(system.space.shared_vars());
+        let (changing, leaving) = (system.space.changing_vars(), system.leaving());
         let duties = self.query.goal.conjuncts().iter().filter(|goal| !goal.is_about_the_end());
         self.visit(&state, changing.clone(), &duties.collect_vec(), 0, None)?;
-        let mut sending = vec![Vec::new(); state.len()];
-        for (index, rule) in system.broadcasts.iter().enumerate() {
-            rule.moves
-                .iter()
-                .map(|edge| edge.from)
-                .unique()
-                .for_each(|from| sending[from.index()].push(index));
-        }
+        let sources = system.broadcasts.iter().map(|rule| rule.moves.iter().map(|edge| edge.from));
+        let sending = system.index(sources);
         changing.for_each(|var| state[var.index()] = 0);
         let mut after = state.clone();
         let landmarks = matches!(order, Order::Leaping | Order::Diving).then(|| {
-            let guards = system.transitions.iter().flat_map(|rule| rule.guard.literals());
-            guards.chain(self.query.goal.literals(&|_| true)).unique().collect_vec()
+            let in_goal = self.query.goal.literals(&|_| true);
+            system.guard_literals().chain(in_goal).unique().collect_vec()
         });
         let (mut open, mut seen) = (VecDeque::new(), 0);
         loop {
@@ -167,7 +160,8 @@ impl<'a> Search<'a> {
             let mut occupied =
                 vars.clone().filter(|&var| system.space.is_location(var)).collect_vec();
             occupied.sort_by_key(|&var| self.ranks.of(var));
-            for rule in occupied.iter().flat_map(|var| &leaving[var.index()]) {
+            for &rule in occupied.iter().flat_map(|var| &leaving[var.index()]) {
+                let rule = &system.transitions[rule];
                 if rule.guard.holds(&state) {
                     let times =
                         landmarks.as_ref().map_or(1, |literals| leap(rule, &state, literals));
@@ -175,13 +169,8 @@ impl<'a> Search<'a> {
                         return Break(Ok(Searched::GaveUp));
                     }
                     let arrival = Some((next, Taken::Local(rule, times)));
-                    self.visit(
-                        &after,
-                        vars.clone().chain(rule.touched()),
-                        &duties,
-                        depth,
-                        arrival,
-                    )?;
+                    let in_use = vars.clone().chain(rule.touched());
+                    self.visit(&after, in_use, &duties, depth, arrival)?;
                     rule.touched().for_each(|var| after[var.index()] = state[var.index()]);
                 }
             }
@@ -202,17 +191,10 @@ impl<'a> Search<'a> {
                         after[edge.to.index()] = sum;
                     }
                     let step = Taken::Global(Box::new(rule.step(counts.iter().copied())));
-                    let (targets, depth) = (
-                        rule.moves.iter().map(|edge| edge.to),
-                        depth + usize::from(bound.is_some()),
-                    );
-                    self.visit(
-                        &after,
-                        vars.clone().chain(targets.clone()),
-                        &duties,
-                        depth,
-                        Some((next, step)),
-                    )?;
+                    let targets = rule.moves.iter().map(|edge| edge.to);
+                    let in_use = vars.clone().chain(targets.clone());
+                    let depth = depth + usize::from(bound.is_some());
+                    self.visit(&after, in_use, &duties, depth, Some((next, step)))?;
                     targets.for_each(|var| after[var.index()] = 0);
                     Continue(())
                 })?;
@@ -222,18 +204,18 @@ impl<'a> Search<'a> {
     }
 
     pub fn state_at(&self, place: usize) -> State {
-        let (space, mut state) = (&self.system.space, self.start.clone());
-        space.location_vars().chain(space.shared_vars()).for_each(|var| state[var.index()] = 0);
+        let mut state = self.start.clone();
+        self.system.space.changing_vars().for_each(|var| state[var.index()] = 0);
         self.places[place].iter().for_each(|&(var, value)| state[var.index()] = value);
         state
     }
 
     fn spend(&mut self) -> Flow {
-        if *self.effort == 0 {
+        if self.effort == 0 {
             return Break(Ok(Searched::GaveUp));
         }
-        *self.effort -= 1;
-        match (*self.effort).is_multiple_of(256).then(|| self.budget.afford(self.bytes)) {
+        self.effort -= 1;
+        match self.effort.is_multiple_of(256).then(|| self.budget.afford(self.bytes)) {
             Some(Err(why)) => Break(Err(why)),
             _ => Continue(()),
         }

@@ -7,10 +7,10 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 
+use super::duties::has;
 use super::explore::{Order, Search, Searched};
-use crate::limits::Budget;
 use crate::logic::Prop;
-use crate::system::{Forever, Query, Run, State, System, Temporal, Transition};
+use crate::system::{Forever, Run, Temporal, Transition};
 use crate::trace::{Ending, Step};
 use crate::verdict::Unknown;
 
@@ -24,25 +24,15 @@ struct Way {
 /// The steps out of each place of a strongly connected set, with their targets.
 type Component<'a> = FxHashMap<usize, Vec<(usize, &'a Transition)>>;
 
-/// Searches the runs from `start` with at most `depth` global steps, and takes each successor that
-/// it tries off `effort`.
-pub(crate) fn search(
-    system: &System,
-    query: &Query,
-    start: &State,
-    depth: Option<usize>,
-    order: Order,
-    effort: &mut usize,
-    budget: &Budget,
-) -> Result<Searched, Unknown> {
-    let mut search = Search::new(system, query, start, effort, budget);
-    match search.explore(depth, order).break_value().unwrap_or(Ok(Searched::Exhausted))? {
-        found @ Searched::Found(_) => Ok(found),
-        otherwise => Ok(search.lasso()?.unwrap_or(otherwise)),
-    }
-}
-
 impl<'a> Search<'a> {
+    /// Searches the runs with at most `bound` global steps, whether they end, rest or loop.
+    pub fn run(&mut self, bound: Option<usize>, order: Order) -> Result<Searched, Unknown> {
+        match self.explore(bound, order).break_value().unwrap_or(Ok(Searched::Exhausted))? {
+            found @ Searched::Found(_) => Ok(found),
+            otherwise => Ok(self.lasso()?.unwrap_or(otherwise)),
+        }
+    }
+
     /// The run whose loop starts earliest, or that some were not tried. `None` if there is none.
     fn lasso(&self) -> Result<Option<Searched>, Unknown> {
         let Some(forever) = self.query.forever.as_ref().filter(|_| !self.cyclic_steps.is_empty())
@@ -51,27 +41,19 @@ impl<'a> Search<'a> {
         };
         let mut best: Option<(usize, Vec<Step>)> = None;
         for (index, duties) in self.duties.iter().enumerate() {
-            let Some(ways) = ways_for_all(
-                &[duties.as_slice(), &self.ends].concat(),
-                self.budget.tuning.loop_ways,
-            ) else {
+            let goals = [duties.as_slice(), &self.ends].concat();
+            let Some(ways) = ways_for_all(&goals, self.budget.tuning.loop_ways) else {
                 return Ok(Some(Searched::GaveUp));
             };
             for way in ways {
                 self.budget.remaining()?;
                 let components = self.components(&way);
-                let of_place: FxHashMap<_, _> = components
-                    .iter()
-                    .zip(0..)
-                    .flat_map(|(component, number)| {
-                        component.keys().map(move |&place| (place, number))
-                    })
-                    .collect();
-                let earlier = self
-                    .nodes
-                    .keys()
-                    .enumerate()
-                    .take(best.as_ref().map_or(usize::MAX, |best| best.0));
+                let mut of_place = FxHashMap::default();
+                for (number, component) in components.iter().enumerate() {
+                    of_place.extend(component.keys().map(|&place| (place, number)));
+                }
+                let limit = best.as_ref().map_or(usize::MAX, |best| best.0);
+                let earlier = self.nodes.keys().enumerate().take(limit);
                 let entries = earlier.filter(|node| node.1.duties == index);
                 let entries = entries
                     .filter_map(|(at, node)| Some((at, node.place, *of_place.get(&node.place)?)));
@@ -99,11 +81,8 @@ impl<'a> Search<'a> {
         let always = Prop::all(way.always.iter().cloned());
         let allowed =
             (0..self.places.len()).map(|place| self.holds_at(&always, place)).collect_vec();
-        let steps = self
-            .cyclic_steps
-            .iter()
-            .filter(|step| allowed[step.0] && allowed[step.1])
-            .collect_vec();
+        let steps = self.cyclic_steps.iter().filter(|step| allowed[step.0] && allowed[step.1]);
+        let steps = steps.collect_vec();
         let graph = DiGraph::<(), (), usize>::from_edges(steps.iter().map(|step| (step.0, step.1)));
         let mut numbers = vec![0; graph.node_count()];
         for (number, nodes) in kosaraju_scc(&graph).iter().enumerate() {
@@ -183,31 +162,26 @@ fn ways_for_all(goals: &[&Temporal], most: usize) -> Option<Vec<Way>> {
 fn ways_for(goal: &Temporal, most: usize) -> Option<Vec<Way>> {
     match goal {
         Temporal::Any(parts) => {
-            return parts
-                .iter()
-                .map(|part| ways_for(part, most))
-                .collect::<Option<Vec<_>>>()
-                .map(|ways| ways.concat());
+            let ways: Option<Vec<_>> = parts.iter().map(|part| ways_for(part, most)).collect();
+            return Some(ways?.concat());
         }
         Temporal::All(parts) => return ways_for_all(&parts.iter().collect_vec(), most),
         _ => {}
     }
     let (mut inner, mut ways) = (Vec::new(), Vec::new());
-    goal.parts().iter().for_each(|part| {
-        _ = assuming(part, &mut |goal| {
+    for part in goal.parts() {
+        part.assuming(&mut |goal| {
             inner.push(goal);
-            true
-        })
-    });
+            Prop::TRUE
+        });
+    }
     if inner.len() > most.ilog2() as usize {
         return None;
     }
     for chosen in inner.iter().copied().powerset() {
         let prop = match goal {
             Temporal::Often(prop) | Temporal::Finally(prop) => prop.clone(),
-            _ => assuming(&goal.parts()[0], &mut |goal| {
-                chosen.iter().any(|chosen| std::ptr::eq(*chosen, goal))
-            }),
+            _ => goal.parts()[0].assuming(&mut |goal| has(&chosen, goal).into()),
         };
         for mut way in ways_for_all(&chosen, most)? {
             let often = matches!(goal, Temporal::Often(_) | Temporal::Eventually(_));
@@ -220,16 +194,4 @@ fn ways_for(goal: &Temporal, most: usize) -> Option<Vec<Way>> {
     }
     ways.retain(|way| !way.often.iter().chain(&way.always).any(|prop| prop.is(false)));
     Some(ways)
-}
-
-/// `goal` as a condition on the present, given the truth of its temporal parts.
-fn assuming<'a>(goal: &'a Temporal, truth: &mut dyn FnMut(&'a Temporal) -> bool) -> Prop {
-    match goal {
-        Temporal::Now(prop) => prop.clone(),
-        Temporal::All(parts) | Temporal::Any(parts) => {
-            let parts = parts.iter().map(|part| assuming(part, truth)).collect_vec();
-            Prop::join(parts, matches!(goal, Temporal::All(_)))
-        }
-        _ => truth(goal).into(),
-    }
 }

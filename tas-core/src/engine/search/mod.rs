@@ -8,4 +8,3 @@ mod leaps;
 mod splits;
 
 pub(super) use self::explore::{Order, Search, Searched, Taken};
-pub(super) use self::lasso::search;

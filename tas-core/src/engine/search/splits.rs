@@ -15,10 +15,8 @@ pub(super) fn each_split<B>(
     occupied: &[Var],
     visit: &mut impl FnMut(&[i64]) -> ControlFlow<B>,
 ) -> ControlFlow<B> {
-    let moves = occupied
-        .iter()
-        .map(|&var| rule.moves.iter().positions(|edge| edge.from == var).collect_vec());
-    let moves = moves.collect_vec();
+    let out_of = |&var: &Var| rule.moves.iter().positions(|edge| edge.from == var).collect_vec();
+    let moves = occupied.iter().map(out_of).collect_vec();
     if moves.iter().any(Vec::is_empty) || !rule.guard.holds(state) {
         return Continue(());
     }

@@ -15,6 +15,8 @@ use crate::logic::{Prop, Sum, Var};
 /// on, the block's own variables and its bits.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub(super) struct Block {
+    /// The number of shared variables.
+    pub shared: usize,
     pub constraints: Vec<Prop>,
     pub inputs: Vec<Kind>,
     /// Literals over the shared variables and the inputs that lemmas are likely to need.
@@ -44,6 +46,7 @@ impl Links {
     /// says of them is not, so that it leaves the other blocks as they were.
     pub(super) fn cut(&self, constraints: &[Prop], extra: &[Prop]) -> Option<Vec<Block>> {
         let empty = |locals: &Vec<Var>| Block {
+            shared: self.shared.len(),
             size: self.first_local() + locals.len(),
             ..Block::default()
         };
@@ -54,10 +57,9 @@ impl Links {
             for constraint in list.iter().flat_map(Prop::conjuncts) {
                 match cutter.lower(constraint)? {
                     (None, prop) if repeated => {
-                        cutter
-                            .blocks
-                            .iter_mut()
-                            .for_each(|block| block.constraints.push(prop.clone()));
+                        for block in &mut cutter.blocks {
+                            block.constraints.push(prop.clone());
+                        }
                     }
                     (home, prop) => cutter.blocks[home.unwrap_or(0)].constraints.push(prop),
                 }
@@ -69,9 +71,9 @@ impl Links {
         {
             (blocks[index].outputs, blocks[index + 1].inputs) = carried.into_iter().unzip();
             let next = &mut blocks[index + 1];
-            if self.whole.terms().iter().all(|term| self.block_of(term.0).is_none()) {
+            if self.whole.vars().all(|var| self.block_of(var).is_none()) {
                 let parts = next.inputs.iter().positions(|&kind| kind == Kind::Part);
-                let rest = self.rename_sum(&self.whole)
+                let rest = self.whole.renamed(|var| self.rename(var))
                     - Sum::of(parts.map(|at| Var::new(self.shared.len() + at)));
                 next.hints = vec![rest.clone(), -rest];
             }
@@ -126,20 +128,15 @@ impl Cutter<'_> {
     fn direct(&mut self, prop: &Prop, home: usize) -> Option<Prop> {
         let links = self.links;
         let mut fetch = |var: Var| {
-            self.carry(
-                links.rename(var),
-                if links.parts.contains(&var) { Kind::Part } else { Kind::Number },
-                links.block_of(var).unwrap_or(home),
-                home,
-            )
+            let kind = if links.parts.contains(&var) { Kind::Part } else { Kind::Number };
+            self.carry(links.rename(var), kind, links.block_of(var).unwrap_or(home), home)
         };
         Some(match prop {
             Prop::Natural(sum) => {
-                let terms = sum
-                    .terms()
-                    .iter()
-                    .map(|&(var, factor)| Some((fetch(var)?.terms()[0].0, factor)));
-                Prop::natural(Sum::new(terms.collect::<Option<_>>()?, sum.constant()))
+                let carried =
+                    |&(var, factor): &(Var, i64)| Some((fetch(var)?.terms()[0].0, factor));
+                let terms = sum.terms().iter().map(carried).collect::<Option<_>>()?;
+                Prop::natural(Sum::new(terms, sum.constant()))
             }
             Prop::Flag(var, true) => fetch(*var)?.at_least(1),
             Prop::Flag(var, false) => fetch(*var)?.at_most(0),
@@ -187,11 +184,10 @@ impl Cutter<'_> {
         if !value.is_zero() {
             for outputs in &mut self.carried[from..to] {
                 let (position, _) = outputs.insert_full(value, kind);
-                value = Var::new(
-                    self.links.shared.len()
-                        + Some(position).filter(|&at| at < self.links.tuning.carried_values)?,
-                )
-                .into();
+                if position >= self.links.tuning.carried_values {
+                    return None;
+                }
+                value = Var::new(self.links.shared.len() + position).into();
             }
         }
         Some(value)

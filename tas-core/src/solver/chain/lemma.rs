@@ -30,28 +30,29 @@ pub(super) fn lemma_against<'a>(
     let holds = |literal: &Sum| literal.evaluate(point) >= 0;
     let inputs = || (0..point.len()).map(|index| (Sum::from(Var::new(index)), point[index]));
     let signs = inputs().skip(shared).map(|(var, value)| if value > 0 { var - 1 } else { -var });
-    let known =
-        known.filter(|literal| literal.terms().iter().all(|term| term.0.index() < point.len()));
-    let known = known.filter(|literal| holds(literal)).sorted_by_key(|literal| intricacy(literal));
+    let is_on_inputs = |literal: &&Sum| literal.vars().all(|var| var.index() < point.len());
+    let known = known.filter(is_on_inputs).filter(|literal| holds(literal));
+    let known = known.cloned().sorted_by_key(intricacy);
     let hints = hints.iter().filter(|literal| holds(literal)).cloned();
-    let mut region = hints.chain(signs).chain(known.cloned()).unique().collect_vec();
+    let mut region = hints.chain(signs).chain(known).unique().collect_vec();
     let all = |literals: &[Sum]| Prop::all(literals.iter().cloned().map(Prop::natural));
     let coordinates = Sum::variables(point.len());
     for attempt in 0.. {
         let Some(mut solution) = solver.solve_with(&all(&region))? else { break };
         solution.resize(constraints.size(), 0);
-        let tell_apart = |solvable: Region| {
-            let broken = solvable.bounds(point.len()).filter(|bound| !holds(bound));
+        let tell_apart = |integral| {
+            let solvable = Region::project(&solution, constraints, &coordinates, tuning, integral);
+            let bounds = solvable.literals().iter().filter(is_on_inputs);
+            let broken = bounds.filter(|bound| !holds(bound));
             broken.map(Sum::opposite).sorted_by_key(intricacy).collect_vec()
         };
-        let mut apart =
-            tell_apart(Region::roughly_around(&solution, constraints, &coordinates, tuning));
+        let mut apart = tell_apart(false);
         if apart.is_empty() {
-            apart = tell_apart(Region::around(&solution, constraints, &coordinates, tuning));
+            apart = tell_apart(true);
         }
         if apart.is_empty() || attempt >= tuning.projections {
             let bounds = inputs().map(|(var, value)| var - i128::from(value));
-            apart = bounds.flat_map(|bound| [-bound.clone(), bound]).collect();
+            apart = bounds.flat_map(Sum::both_ways).collect();
         }
         region.extend(apart);
     }

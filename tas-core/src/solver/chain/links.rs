@@ -64,15 +64,8 @@ impl Links {
             vars.push(Var::new(index));
             vars.len() - 1
         });
-        Self {
-            tuning,
-            positions: positions.collect(),
-            blocks,
-            shared,
-            locals,
-            parts: FxHashSet::default(),
-            whole: Sum::default(),
-        }
+        let (positions, parts, whole) = (positions.collect(), FxHashSet::default(), Sum::default());
+        Self { tuning, blocks, positions, shared, locals, parts, whole }
     }
 
     pub fn block_of(&self, var: Var) -> Option<usize> {
@@ -81,7 +74,7 @@ impl Links {
 
     /// The last block that `sum` mentions.
     pub fn home(&self, sum: &Sum) -> usize {
-        sum.terms().iter().filter_map(|term| self.block_of(term.0)).max().unwrap_or(0)
+        sum.vars().filter_map(|var| self.block_of(var)).max().unwrap_or(0)
     }
 
     pub(super) fn first_local(&self) -> usize {
@@ -92,12 +85,5 @@ impl Links {
     pub(super) fn rename(&self, var: Var) -> Var {
         let offset = self.block_of(var).map_or(0, |_| self.first_local());
         Var::new(offset + self.positions[var.index()])
-    }
-
-    pub(super) fn rename_sum(&self, sum: &Sum) -> Sum {
-        Sum::new(
-            sum.terms().iter().map(|&(var, factor)| (self.rename(var), factor)).collect(),
-            sum.constant(),
-        )
     }
 }

@@ -12,7 +12,7 @@ use super::lemma::lemma_against;
 use super::links::Links;
 use crate::limits::Budget;
 use crate::logic::{Constraints, Prop, Sum, Var};
-use crate::solver::{Solver, Valuation};
+use crate::solver::{Solver, Valuation, values_in};
 use crate::verdict::Unknown;
 
 /// What came of solving block by block.
@@ -43,8 +43,7 @@ type Question = (Vec<Sum>, Vec<i64>);
 /// Solves chains of blocks. It remembers what it has found out from one chain to the next.
 pub(crate) struct Chain {
     budget: Budget,
-    /// Each block with its number of shared variables.
-    blocks: IndexSet<(usize, Block), FxBuildHasher>,
+    blocks: IndexSet<Block, FxBuildHasher>,
     memories: Vec<Memory>,
     lemmas: IndexSet<Prop, FxBuildHasher>,
     /// The solver for the latest block and the lemmas about its outputs, and what it holds.
@@ -72,11 +71,7 @@ impl Chain {
         turn: Duration,
     ) -> Result<Solved, Unknown> {
         let Some(blocks) = links.cut(constraints, extra) else { return Ok(Solved::GaveUp) };
-        let shared = links.shared.len();
-        let blocks = blocks
-            .into_iter()
-            .map(|block| self.blocks.insert_full((shared, block)).0)
-            .collect_vec();
+        let blocks = blocks.into_iter().map(|block| self.blocks.insert_full(block).0).collect_vec();
         self.memories.resize_with(self.blocks.len(), Memory::default);
         let turn = self.budget.at_most(turn);
         // The lemmas about each block's outputs, and the solutions of the blocks so far.
@@ -88,8 +83,8 @@ impl Chain {
                 Some(before) => self.outputs(blocks[at - 1], before)?,
                 None => Vec::new(),
             };
-            let own =
-                objectives.get(at).into_iter().flatten().map(|sum| links.rename_sum(sum)).collect();
+            let own = objectives.get(at).into_iter().flatten();
+            let own = own.map(|sum| sum.renamed(|var| links.rename(var))).collect();
             let known = self.memories[block].lemmas.iter().find(|(premises, lemma)| {
                 at > 0 && is_subset(premises, &cuts[at]) && !self.lemmas[*lemma].holds(&input)
             });
@@ -114,7 +109,8 @@ impl Chain {
             }
             before.insert(before.partition_point(|&other| other < lemma), lemma);
         }
-        let mut values = vec![0; shared + links.locals.iter().map(Vec::len).sum::<usize>()];
+        let mut values =
+            vec![0; links.shared.len() + links.locals.iter().map(Vec::len).sum::<usize>()];
         for (vars, solution) in links.locals.iter().zip(&path).chain([(&links.shared, &path[0])]) {
             vars.iter().for_each(|&var| values[var.index()] = solution[links.rename(var).index()]);
         }
@@ -123,11 +119,8 @@ impl Chain {
 
     /// The shared variables and the outputs of a block, which are the input of the next.
     fn outputs(&self, block: usize, solution: &[i64]) -> Result<Vec<i64>, Unknown> {
-        let (shared, Block { outputs, .. }) = &self.blocks[block];
-        let values = outputs
-            .iter()
-            .map(|sum| sum.evaluate(solution).try_into().map_err(|_| Unknown::too_large()));
-        solution[..*shared].iter().copied().map(Ok).chain(values).collect()
+        let Block { shared, outputs, .. } = &self.blocks[block];
+        Ok([&solution[..*shared], &values_in(outputs, solution)?].concat())
     }
 
     /// The least solution of a block for `input` whose outputs satisfy `lemmas`, if there is one.
@@ -147,7 +140,7 @@ impl Chain {
                 return Ok(Some(Rc::clone(solution)));
             }
         }
-        let Block { outputs, bits, size, .. } = self.blocks[block].1.clone();
+        let Block { outputs, bits, size, .. } = self.blocks[block].clone();
         let mut objectives = key.0.clone();
         if !objectives.is_empty() {
             // Nothing that the next block sees may be left to the solver.
@@ -159,20 +152,15 @@ impl Chain {
         }
         let found = self.load(block, lemmas).1.scoped(|solver| {
             solver.assert(&Prop::pinned(&Sum::variables(input.len()), input));
-            let Some(mut solution) = solver.solve()? else { return Ok(None) };
-            solver.minimise(&objectives, &mut solution)?;
-            Ok::<_, Unknown>(Some(solution))
+            solver.least(&objectives)
         })?;
         let Some(mut solution) = found else { return Ok(None) };
         solution.resize(size, 0);
         bits.iter()
             .for_each(|(bit, condition)| solution[bit.index()] = condition.holds(&solution).into());
         let solution = Rc::new(solution);
-        self.memories[block]
-            .solutions
-            .entry(key)
-            .or_default()
-            .push((lemmas.clone(), Rc::clone(&solution)));
+        let known = self.memories[block].solutions.entry(key).or_default();
+        known.push((lemmas.clone(), Rc::clone(&solution)));
         Ok(Some(solution))
     }
 
@@ -184,12 +172,12 @@ impl Chain {
         before: &Lemmas,
         input: &[i64],
     ) -> Result<usize, Unknown> {
-        let (shared, Block { inputs, hints, .. }) = &self.blocks[block];
+        let Block { shared, inputs, hints, .. } = &self.blocks[block];
         let is_bit = |var: Var| {
             var.index().checked_sub(*shared).and_then(|at| inputs.get(at)) == Some(&Kind::Bit)
         };
         let known = after.iter().chain(before).flat_map(|&lemma| self.lemmas[lemma].literals());
-        let known = known.filter(|literal| !literal.terms().iter().any(|term| is_bit(term.0)));
+        let known = known.filter(|literal| !literal.vars().any(is_bit));
         let (known, shared, hints) =
             (known.map(Sum::opposite).collect_vec(), *shared, hints.clone());
         let tuning = self.budget.tuning;
@@ -203,7 +191,7 @@ impl Chain {
 
     /// The constraints of a block with `lemmas` about its outputs, and a solver that holds them.
     fn load(&mut self, block: usize, lemmas: &Lemmas) -> (&Constraints, &mut Solver) {
-        let (shared, Block { constraints, outputs, size, .. }) = &self.blocks[block];
+        let Block { shared, constraints, outputs, size, .. } = &self.blocks[block];
         self.loaded.take_if(|(other, held, ..)| *other != block || !is_subset(held, lemmas));
         let (_, held, all, solver) = self.loaded.get_or_insert_with(|| {
             let mut all = Constraints::after(*size);
