@@ -1,10 +1,11 @@
-//! Bad input or usage, which ends in status 2.
+//! What stops a command. All but an internal error is bad input or usage, and ends in status 2.
 
 use std::io;
 use std::path::PathBuf;
 
 use itertools::Itertools;
 use tas_runtime::__private::suggestion;
+use tas_runtime::Error;
 use tas_runtime::format::{ReadError, WriteError};
 use tas_runtime::model::{Claim, ModelError};
 use tas_runtime::picture::TooLarge;
@@ -13,6 +14,8 @@ use tas_runtime::picture::TooLarge;
 pub enum Failure {
     #[error(transparent)]
     Read(#[from] ReadError),
+    #[error("{0}: {1}")]
+    Check(PathBuf, Error),
     #[error("cannot write {0}: {1}")]
     Write(PathBuf, io::Error),
     #[error("cannot write {0}: {1}")]

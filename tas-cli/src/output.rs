@@ -52,13 +52,14 @@ impl Status {
     }
 }
 
-/// Prints why the input was refused.
+/// Prints why a command stopped.
 pub fn fail(failure: Failure) -> Status {
-    match failure {
+    match &failure {
         Failure::Read(mistakes) => remark(mistakes.coloured()),
         other => error(other),
     }
-    Status::BadInput
+    let is_internal = matches!(failure, Failure::Check(_, Error::Internal(_)));
+    if is_internal { Status::Undecided } else { Status::BadInput }
 }
 
 /// Prints a result. If nobody is listening any more, the process ends.

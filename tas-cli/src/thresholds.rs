@@ -4,7 +4,7 @@ use std::path::Path;
 
 use itertools::Itertools;
 use serde_json::Value;
-use tas_runtime::{Error, Options, Verdict};
+use tas_runtime::Options;
 
 use crate::failure::Failure;
 use crate::output::{self, Status};
@@ -12,10 +12,8 @@ use crate::{Outcome, files};
 
 pub fn solve(file: &Path, json: bool, options: &Options) -> Outcome {
     let template = files::read_template(file)?;
-    let solutions = match output::working(file.display(), || template.solve(options)) {
-        Ok(solutions) => solutions,
-        Err(error) => return Ok(fail(file, error)),
-    };
+    let solutions = output::working(file.display(), || template.solve(options))
+        .map_err(|error| Failure::Check(file.into(), error))?;
     if json {
         let entry = |(name, value): &(String, i64)| format!("{}:{value}", Value::from(&**name));
         for solution in solutions.list() {
@@ -40,18 +38,9 @@ pub fn when(file: &Path, name: &str, options: Options) -> Outcome {
         (_, Some(witness)) => output::working(&subject, || witness.options(options).when()),
         _ => return Err(Failure::unknown_property(name, automaton.claims())),
     };
-    let condition = match condition {
-        Ok(condition) => condition,
-        Err(error) => return Ok(fail(file, error)),
-    };
+    let condition = condition.map_err(|error| Failure::Check(file.into(), error))?;
     output::print(automaton.show(condition.formula()));
     let Some(caveat) = condition.caveat() else { return Ok(Status::Proved) };
     output::warn(format_args!("{subject}: {name}: {caveat}"));
     Ok(Status::Undecided)
-}
-
-/// Prints why there is no answer for `file`.
-fn fail(file: &Path, error: Error) -> Status {
-    output::error(format_args!("{}: {error}", file.display()));
-    Status::of(&Err::<Verdict<(), ()>, _>(error))
 }
