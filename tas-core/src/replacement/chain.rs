@@ -3,10 +3,10 @@
 use itertools::Itertools;
 
 use super::link::Link;
-use super::pairing::Pairing;
+use super::pairing::kept;
 use super::{Difference, Goal};
 use crate::check::{Checker, Proof};
-use crate::engine::{Outcome, Want};
+use crate::engine::{Outcome, Prepared, Want};
 use crate::limits::{Budget, Options};
 use crate::model::{Automaton, Expression, Formula, Replacement};
 use crate::solver::supervise;
@@ -90,7 +90,7 @@ impl Replacement {
         bound: Option<u32>,
         budget: &Budget,
     ) -> Result<Verdict<Proof, Difference>, Stop> {
-        Checker::new(self.original()).prepared(budget)?;
+        Prepared::new(self.original(), budget)?;
         // No name comes back once it is removed, so what is settled for the whole chain is settled
         // for each link, and the links' inclusions compose.
         if self.stages().len() > 2 {
@@ -114,7 +114,7 @@ impl Replacement {
         budget: &Budget,
     ) -> Result<Verdict<Proof, Trace>, Stop> {
         let original = Checker::new(self.original());
-        original.prepared(budget)?;
+        let prepared = original.prepared(budget)?;
         let (mut stage, mut translated, mut steps) =
             (self.original(), property.clone(), Vec::new());
         let (mut obstacle, attempt) = (None, &budget.half());
@@ -132,19 +132,16 @@ impl Replacement {
         }
         let mut suspect = None;
         if !steps.is_empty() {
-            let abstraction = Checker::new(stage).prepared(budget)?;
+            let abstraction = Prepared::new(stage, budget)?;
             match abstraction.find(&!translated, Want::Least, bound, &budget.half()) {
                 Ok(Outcome::NoRun { invariant }) => {
                     original.refuse_vacuity(property, None, budget)?;
-                    steps.extend(
-                        obstacle
-                            .map(|why| format!("the chain is followed no further, because {why}")),
-                    );
-                    steps.push(
-                        "no process that is stuck in a replaced part can hide a violation"
-                            .to_owned(),
-                    );
-                    steps.push(format!("the property holds of the abstraction `{}`", stage.name()));
+                    let stop = obstacle
+                        .map(|why| format!("the chain is followed no further, because {why}"));
+                    let drained =
+                        "no process that is stuck in a replaced part can hide a violation";
+                    let holds = format!("the property holds of the abstraction `{}`", stage.name());
+                    steps.extend(stop.into_iter().chain([drained.to_owned(), holds]));
                     return Ok(Verdict::Holds(Proof { steps, invariant, ..Proof::default() }));
                 }
                 Ok(Outcome::Run(trace)) => {
@@ -158,12 +155,8 @@ impl Replacement {
         // If that is not known to be the abstraction's smallest, neither is it the original's.
         if let Some(suspect) = suspect
             && let Some(start) = same_start(&suspect, self.original())
-            && let Outcome::Run(mut trace) = original.prepared(budget)?.find(
-                &(start & !property.clone()),
-                Want::Least,
-                bound,
-                budget,
-            )?
+            && let Outcome::Run(mut trace) =
+                prepared.find(&(start & !property.clone()), Want::Least, bound, budget)?
         {
             if trace.notes().is_empty() {
                 suspect.notes().iter().for_each(|note| trace.note(note));
@@ -175,10 +168,10 @@ impl Replacement {
             Err(Stop::Unknown(Unknown::Timeout { limit, progress: None })) => {
                 Err(Unknown::Timeout { limit, progress: step }.into())
             }
-            answer => {
-                Ok(answer?
-                    .map(|proof| Proof { steps: step.into_iter().collect(), ..proof }, |it| it))
+            Ok(Verdict::Holds(proof)) => {
+                Ok(Verdict::Holds(Proof { steps: step.into_iter().collect(), ..proof }))
             }
+            answer => answer,
         }
     }
 }
@@ -189,10 +182,11 @@ impl Link<'_> {
         if !property.is_safety() {
             return Ok(Err(Obstacle::Liveness));
         }
-        let Some(translated) = Pairing::new(self.sides[0], self.sides[1]).translate(property)
-        else {
+        let kept = kept(self.sides[0], self.sides[1]);
+        if property.mentions(&|term| !kept.contains_key(term)) {
             return Ok(Err(Obstacle::Removed));
-        };
+        }
+        let translated = property.substitute(&|term| kept[term].clone().into());
         let checked = self.check(Goal::Faithful).and_then(|verdict| {
             let transfers = verdict.holds() && self.transfers(property)?;
             Ok((verdict, transfers))
@@ -209,9 +203,8 @@ impl Link<'_> {
 
 /// That a run of `original` starts as `trace` does.
 fn same_start(trace: &Trace, original: &Automaton) -> Option<Formula> {
-    let kept = Pairing::new(trace.automaton(), original).kept;
-    let values = kept.iter().map(|(theirs, ours)| {
-        Some(ours.clone().equals(i64::try_from(trace.first().term(theirs)).ok()?))
-    });
-    Some(Formula::all(values.collect::<Option<Vec<_>>>()?))
+    let values = kept(trace.automaton(), original)
+        .into_iter()
+        .map(|(theirs, ours)| Some(ours.equals(i64::try_from(trace.first().term(&theirs)).ok()?)));
+    values.collect::<Option<Vec<_>>>().map(Formula::all)
 }

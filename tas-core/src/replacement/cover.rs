@@ -11,7 +11,7 @@
 use std::time::{Duration, Instant};
 
 use super::Difference;
-use super::pairing::Pairing;
+use super::pairing::{kept, settled};
 use super::regions::Regions;
 use super::stepwise::uncopied;
 use crate::engine::{Endpoints, Enumerated, Enumeration, Outcome, Prepared, Realised, Rules, Want};
@@ -42,7 +42,7 @@ pub(super) fn includes<'a>(
     bound: Option<u32>,
     budget: &Budget,
 ) -> Result<Inclusion, Stop> {
-    let kept = Pairing::new(&first.automaton, &second.automaton).kept;
+    let kept = kept(&first.automaton, &second.automaton);
     let fixed = |term: &Term| matches!(term, Term::Parameter(_));
     let at_start = kept.iter().filter(|(term, _)| tied || fixed(term)).map(|pair| (pair, false));
     let at_end = kept.iter().filter(|(term, _)| !fixed(term)).map(|pair| (pair, true));
@@ -50,7 +50,7 @@ pub(super) fn includes<'a>(
         at_start.chain(at_end).map(|((a, b), end)| ((a.clone(), end), (b.clone(), end)));
     let (ours, theirs) = coordinates.unzip();
     let side = |own: &'a Prepared, other: &Prepared, coordinates| {
-        let settled = Pairing::new(&own.automaton, &other.automaton).settled(&own.automaton);
+        let settled = settled(&own.automaton, &other.automaton);
         Endpoints::new(own, &own.system.space, settled, coordinates, budget)
     };
     let (mut ours, theirs) = (side(first, second, ours)?, side(second, first, theirs)?);

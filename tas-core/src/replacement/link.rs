@@ -40,24 +40,18 @@ impl<'a> Link<'a> {
     /// Decides `goal`. A proof is described in words.
     pub fn check(&self, goal: Goal) -> Result<Verdict<String, Difference>, Stop> {
         let (mut locally, mut bounded, mut whole) = (true, None, None);
+        let tied = goal.ties_inputs();
         for side in 0..=usize::from(goal.is_exact()) {
-            if self.is_included_locally(side, goal.ties_inputs())? {
+            if self.is_included_locally(side, tied)? {
                 continue;
             }
             locally = false;
-            let [first, second] = match &mut whole {
+            let sides = match &mut whole {
                 Some(prepared) => prepared,
                 None => whole.insert(self.prepare(self.sides)?),
             };
-            let (first, second) = if side == 0 { (first, second) } else { (second, first) };
-            match cover::includes(
-                first,
-                second,
-                goal.ties_inputs(),
-                Want::Least,
-                self.bound,
-                self.budget,
-            )? {
+            let (first, second) = (&sides[side], &sides[1 - side]);
+            match cover::includes(first, second, tied, Want::Least, self.bound, self.budget)? {
                 Inclusion::Included => {}
                 Inclusion::IncludedWithin(steps) => bounded = Some(steps),
                 Inclusion::Missed(difference) => {

@@ -36,12 +36,9 @@ impl Split<'_> {
             Term::Location(location) => first && self.entries.contains(location),
             _ => self.inside.contains(term),
         };
-        let init = self.halves.each_ref().map(|half| {
-            half.init
-                .iter()
-                .filter(|condition| !condition.is_fixed() && condition.terms().iter().all(known))
-                .collect_vec()
-        });
+        let is_own =
+            |condition: &&Formula| !condition.is_fixed() && condition.terms().iter().all(known);
+        let init = self.halves.each_ref().map(|half| half.init.iter().filter(is_own).collect_vec());
         // Locations and variables are numbered in the order of their first use.
         let mut terms =
             self.halves.iter().flat_map(|half| &half.pieces).flat_map(Piece::terms).collect_vec();
@@ -54,13 +51,9 @@ impl Split<'_> {
             parameters.filter(|term| context == Context::Host || used.contains(term)).collect_vec();
         let state = terms.into_iter().filter(|term| !matches!(term, Term::Parameter(_))).unique();
         let terms = parameters.iter().cloned().chain(state).collect_vec();
-        let assumptions = self
-            .original
-            .assumptions()
-            .iter()
-            .chain(self.original.init().iter().filter(|condition| condition.is_fixed()));
-        let assumptions = assumptions
-            .filter(|condition| condition.terms().iter().all(|term| parameters.contains(term)));
+        let fixed = self.original.init().iter().filter(|condition| condition.is_fixed());
+        let assumptions = (self.original.assumptions().iter().chain(fixed))
+            .filter(|condition| !condition.mentions(&|term| !parameters.contains(term)));
 
         let mut exits = Vec::new();
         let [original, abstraction] = [0, 1].map(|side| {
@@ -100,8 +93,7 @@ impl Split<'_> {
             }
             builder.build()
         });
-        let touches =
-            |condition: &&Formula| condition.terms().iter().any(|term| self.inside.contains(term));
+        let touches = |condition: &&Formula| condition.mentions(&|term| self.inside.contains(term));
         let same_inputs =
             first && self.halves[0].init.iter().filter(touches).count() == init[0].len();
         Ok(Local { sides: [original?, abstraction?], exits, same_inputs })

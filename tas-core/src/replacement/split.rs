@@ -20,9 +20,9 @@ use itertools::Itertools;
 use petgraph::graphmap::DiGraphMap;
 use petgraph::unionfind::UnionFind;
 use petgraph::visit::Dfs;
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::pairing::Pairing;
+use super::pairing::{Kept, kept};
 use crate::model::{Automaton, Formula, GlobalRule, Linear, Location, Move, Rule, Shared, Term};
 
 /// A local or global rule, without its name and its fairness.
@@ -49,17 +49,12 @@ impl Piece {
         let ends =
             self.moves().into_iter().flat_map(|step| [step.from, step.to]).map(Term::Location);
         let mut terms = ends.collect_vec();
+        let (Self::Local(Rule { guard, .. }) | Self::Global(GlobalRule { guard, .. })) = self;
+        terms.extend(guard.terms());
         match self {
-            Self::Local(rule) => {
-                terms.extend(rule.guard.terms());
-                terms.extend(rule.updates.iter().map(|update| Term::Shared(update.0)));
-            }
-            Self::Global(rule) => {
-                terms.extend(rule.guard.terms());
-                rule.high
-                    .iter()
-                    .chain([&rule.low])
-                    .for_each(|bound| bound.collect_terms(&mut terms));
+            Self::Local(rule) => terms.extend(rule.updates.iter().map(|&(id, _)| Term::Shared(id))),
+            Self::Global(GlobalRule { low, high, .. }) => {
+                high.iter().chain([low]).for_each(|bound| bound.collect_terms(&mut terms));
             }
         }
         terms
@@ -83,32 +78,23 @@ pub(super) struct Half {
 }
 
 impl Half {
-    fn new(
-        automaton: &Automaton,
-        indices: &FxHashMap<Term, Term>,
-        kept: impl Fn(&Term) -> bool,
-    ) -> Self {
-        let image = |term: &Term| Linear::from(indices[term].clone());
+    /// `index` renumbers the terms of `automaton`. The other side has those that are `kept`.
+    fn new(automaton: &Automaton, kept: &Kept, index: impl Fn(&Term) -> Term) -> Self {
+        let image = |term: &Term| Linear::from(index(term));
+        let moved = |condition: &Formula| condition.substitute(&image);
         let local = automaton.rules().iter().filter(|rule| !rule.is_idle()).map(|rule| {
             Piece::Local(Rule { name: String::new(), must: None, ..rule.substitute(&image) })
         });
         let global =
             automaton.global_rules().iter().map(|rule| Piece::global(&rule.substitute(&image)));
         let initial = automaton.locations().filter(|&location| automaton.is_initial(location));
+        let private = automaton.terms().filter(|term| !kept.contains_key(term));
         Self {
             pieces: local.chain(global).collect(),
-            init: automaton.init().iter().map(|condition| condition.substitute(&image)).collect(),
-            assumptions: automaton
-                .assumptions()
-                .iter()
-                .map(|condition| condition.substitute(&image))
-                .collect(),
+            init: automaton.init().iter().map(moved).collect(),
+            assumptions: automaton.assumptions().iter().map(moved).collect(),
             initial: initial.map(|location| location.substitute(&image)).collect(),
-            private: automaton
-                .terms()
-                .filter(|term| !kept(term))
-                .map(|term| indices[&term].clone())
-                .collect(),
+            private: private.map(|term| index(&term)).collect(),
         }
     }
 }
@@ -158,24 +144,16 @@ impl<'a> Split<'a> {
                     || matches!(term, Term::Shared(_)) && inside.contains(term)
             })
         };
-        let others = |half: &'_ Half| {
-            half.init
-                .iter()
-                .filter(|condition| !of_module(condition))
-                .cloned()
-                .collect::<FxHashSet<_>>()
-        };
-        let fixed = |half: &'_ Half| {
-            half.init
-                .iter()
-                .filter(|condition| condition.is_fixed())
-                .cloned()
-                .collect::<FxHashSet<_>>()
+        let agree_on = |is_compared: &dyn Fn(&Formula) -> bool| {
+            let [ours, theirs]: [FxHashSet<_>; 2] = [ours, theirs]
+                .map(|half| half.init.iter().filter(|condition| is_compared(condition)).collect());
+            ours == theirs
         };
         // A global rule that takes processes from before and after the module fails on `arrivals`.
         let sound = !exits.is_empty()
             && (&ours.assumptions, &ours.initial) == (&theirs.assumptions, &theirs.initial)
-            && (others(ours), fixed(ours)) == (others(theirs), fixed(theirs))
+            && agree_on(&|condition| !of_module(condition))
+            && agree_on(&Formula::is_fixed)
             && arrivals.iter().all(|&location| is_inside(location) || early.contains(&location))
             && !exits.iter().any(|exit| early.contains(exit))
             && !trailing.iter().flat_map(|piece| piece.claims()).any(|term| before.contains(&term));
@@ -187,21 +165,15 @@ impl<'a> Split<'a> {
 }
 
 pub(super) fn halves(original: &Automaton, abstraction: &Automaton) -> [Half; 2] {
-    let (forth, back) = (Pairing::new(original, abstraction), Pairing::new(abstraction, original));
+    let (forth, back) = (kept(original, abstraction), kept(abstraction, original));
     let (locations, shared) = (original.locations().len(), original.shared().len());
-    let shifted = abstraction.terms().map(|term| {
-        let index = back.kept.get(&term).cloned().unwrap_or(match term {
-            Term::Location(own) => Term::Location(Location::new(locations + own.index())),
-            Term::Shared(own) => Term::Shared(Shared::new(shared + own.index())),
-            _ => term.clone(),
-        });
-        (term, index)
-    });
-    let same = original.terms().map(|term| (term.clone(), term)).collect();
-    [
-        Half::new(original, &same, |term| forth.kept.contains_key(term)),
-        Half::new(abstraction, &shifted.collect(), |term| back.kept.contains_key(term)),
-    ]
+    let shifted = |term: &Term| match (back.get(term), term) {
+        (Some(same), _) => same.clone(),
+        (_, Term::Location(own)) => Term::Location(Location::new(locations + own.index())),
+        (_, Term::Shared(own)) => Term::Shared(Shared::new(shared + own.index())),
+        _ => term.clone(),
+    };
+    [Half::new(original, &forth, Term::clone), Half::new(abstraction, &back, shifted)]
 }
 
 /// The least set of locations and variables that has what the sides differ in, and meets condition 1.

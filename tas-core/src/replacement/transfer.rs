@@ -19,7 +19,7 @@ use rustc_hash::FxBuildHasher;
 use super::link::Link;
 use super::local::Local;
 use super::memo::{Question, recall};
-use super::pairing::Pairing;
+use super::pairing::{private, settled};
 use super::split::Piece;
 use crate::engine::Prepared;
 use crate::model::{Automaton, Expression, Formula, Linear, Location, Term, Update};
@@ -34,7 +34,7 @@ impl Link<'_> {
         let mut space = Space::new(original);
         let violation = Temporal::new(&mut space, property, false);
         let one_moment = violation.moments(false).0 <= 1;
-        if one_moment && Pairing::new(original, abstraction).private(original).next().is_none() {
+        if one_moment && private(original, abstraction).next().is_none() {
             return Ok(true);
         }
         let literals = violation.literals(&|goal| matches!(goal, Temporal::Eventually(_)));
@@ -92,7 +92,7 @@ impl Link<'_> {
             if cyclic || prepared.cycle.is_some() || !prepared.monotone {
                 return Ok(false);
             }
-            let unsettled = !Pairing::new(original, abstraction).settled(original);
+            let unsettled = !settled(original, abstraction);
             let left =
                 Formula::from(always) | module.exits.iter().copied().sum::<Linear>().at_least(1);
             let stuck = (unsettled & left & deadlock(original)).eventually();
