@@ -37,6 +37,9 @@ pub(crate) const LATER_LITERALS: usize = 64;
 /// With at most this many locations, the number of processes is written out as their sum. With
 /// more it gets a variable of its own.
 pub(crate) const FEW_LOCATIONS: usize = 6;
+/// A coefficient that is fitted to a condition on parameters may be this large, or as large as one
+/// in its regions. Larger ones read badly.
+pub(crate) const COEFFICIENT: i64 = 8;
 
 const fn ms(milliseconds: u64) -> Duration {
     Duration::from_millis(milliseconds)
@@ -50,7 +53,7 @@ impl Tuning {
 tuning! {
     /// Whether every guard is exact from the start, as in Eichler and Jacobs.
     eager: bool = false, false;
-    /// Whether the tunings of protocols and of thresholds take their tiny values.
+    /// Whether the tuning of protocols takes its tiny values.
     is_tiny: bool = false, true;
 
     /// How many successors the search for a shortest run may generate before the solver takes
@@ -177,4 +180,14 @@ tuning! {
     /// which takes cubic time, and the Horn engine is on its own.
     size_to_guess_lemmas: usize = 1_000, 18;
     variables_to_conserve: usize = 300, 6;
+
+    /// For thresholds and conditions: the most comparisons that are translated for one run. Nested
+    /// temporal operators multiply them. Past this, less is learnt from the run.
+    fuel: usize = 200_000, 24;
+    /// With rounds, each further run may cover only a few more points, and the search never ends.
+    most_runs: usize = 40, 4;
+    /// The most regions that one run is projected to. Later runs cover what it leaves.
+    most_regions_of_a_run: usize = 50, 1;
+    /// The most examples that one shape is fitted to. One that needs more is unlikely to fit at all.
+    most_examples: usize = 64, 2;
 }

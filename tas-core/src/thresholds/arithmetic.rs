@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::logic::{Constraints, Prop, Sum};
-use crate::model::{Comparison, Formula, Linear, Term};
+use crate::model::{Formula, Linear, Term};
 use crate::solver::Solver;
 
 /// The value of each parameter, location and shared variable. It may need a division of its own.
@@ -61,11 +61,6 @@ impl Arithmetic {
             };
             sum + value.times(*by)
         })
-    }
-
-    /// By how much the left side exceeds the right.
-    pub fn gap(&mut self, comparison: &Comparison, names: Names) -> Sum {
-        self.sum(&comparison.left, names) - self.sum(&comparison.right, names)
     }
 
     /// A formula without `always` and `eventually`.

@@ -8,7 +8,6 @@ use super::run::{self, Frame, Reading};
 use crate::limits::Budget;
 use crate::logic::{Prop, Sum};
 use crate::model::{Formula, ModelError, Parameter, ProblemKind, Template, Term};
-
 use crate::trace::Trace;
 use crate::verdict::{Stop, Unknown};
 

@@ -14,7 +14,6 @@ mod run;
 mod shorten;
 mod solutions;
 mod solve;
-mod tuning;
 mod violations;
 
 pub use self::condition::{Condition, Sure, when};

@@ -13,7 +13,6 @@
 use itertools::Itertools;
 
 use super::arithmetic::Arithmetic;
-use super::tuning::Tuning;
 use crate::limits::Budget;
 use crate::logic::{Prop, Sum};
 use crate::model::{
@@ -97,7 +96,7 @@ pub(super) fn constraints(
     });
     let locations = locations.collect();
     let shared = first.shared.iter().map(|&value| reading.number(value, arithmetic)).collect();
-    let (end, fuel) = (Frame { locations, shared }, Tuning::of(budget.tuning.is_tiny).fuel);
+    let (end, fuel) = (Frame { locations, shared }, budget.tuning.fuel);
     let mut run = Run { reading, arithmetic, stretches: Vec::new(), repeats: None, end, fuel };
     let start = Formula::all(automaton.assumptions().iter().chain(automaton.init()).cloned());
     let mut required = vec![run.at_end(&start)];
@@ -283,8 +282,9 @@ impl Run<'_> {
     fn compare(&mut self, comparison: &Comparison, truth: bool, index: usize) -> Prop {
         let (stretch, reading) = (&self.stretches[index], self.reading);
         let mut gap = |frame: &Frame| {
-            self.arithmetic
-                .gap(comparison, &|term, arithmetic| frame.value(term, reading, arithmetic))
+            let names = |term: &Term, arithmetic: &mut _| frame.value(term, reading, arithmetic);
+            let left = self.arithmetic.sum(&comparison.left, &names);
+            left - self.arithmetic.sum(&comparison.right, &names)
         };
         let (first, last) = (gap(&stretch.first), gap(&stretch.last));
         let drift = match self.repeats {

@@ -8,11 +8,11 @@
 use itertools::{Itertools, chain};
 
 use super::parameters::Parameters;
-use super::tuning::{COEFFICIENT, Tuning};
 use crate::limits::Budget;
 use crate::logic::{Constraints, Prop, Sum};
 use crate::model::{Expression, Formula, Linear, Parameter, Term};
 use crate::solver::Solver;
+use crate::tuning::COEFFICIENT;
 use crate::verdict::Unknown;
 
 /// Whether the formula is a conjunction, and the number of inequalities in each of its parts.
@@ -197,7 +197,7 @@ impl Fitting<'_> {
         let order = chain!([weight], (0..=count).rev().map(column), each.cloned()).collect_vec();
         let mut solver = Solver::with(self.budget, &constraints);
         let (mut known, mut objectives) = (0, 1);
-        for _ in 0..Tuning::of(self.budget.tuning.is_tiny).most_examples {
+        for _ in 0..self.budget.tuning.most_examples {
             for point in &self.examples[known..] {
                 let part = |part: &Vec<Inequality>| {
                     Prop::join(part.iter().map(|side| side.at(point)), !conjunction)

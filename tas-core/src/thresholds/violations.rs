@@ -12,7 +12,6 @@ use super::parameters::Parameters;
 use super::readable::readable;
 use super::run::{self, Frame, Reading};
 use super::shorten::{Clauses, shorten};
-use super::tuning::Tuning;
 use crate::engine::{Outcome, Prepared, Want};
 use crate::limits::Budget;
 use crate::logic::{Constraints, Prop, Region, Sum, Var};
@@ -74,7 +73,7 @@ impl Covered {
         find: impl Fn(Formula) -> Result<Outcome, Stop>,
         budget: &Budget,
     ) -> Result<(), Stop> {
-        let most_runs = Tuning::of(budget.tuning.is_tiny).most_runs;
+        let most_runs = budget.tuning.most_runs;
         for _ in 0..most_runs {
             let covered = self.union.formula();
             automaton.validate(&covered).map_err(|_| Unknown::too_large())?;
@@ -110,9 +109,8 @@ impl Covered {
             solver = Solver::with(budget, &constraints);
         }
         let parameters = &parameters[..self.environment.parameters().len()];
-        let (mut outside, mut excluded) = (constraints.clone(), 0);
-        outside.list.clear();
-        let regions = Tuning::of(budget.tuning.is_tiny).most_regions_of_a_run;
+        let (mut outside, mut excluded) = (Constraints::after(constraints.size()), 0);
+        let regions = budget.tuning.most_regions_of_a_run;
         for extra in std::iter::once(traced).pad_using(regions, |_| Prop::TRUE) {
             for region in &self.regions[excluded..] {
                 solver.assert(&!region.contains(parameters, &mut outside));
