@@ -54,23 +54,18 @@ impl Limits {
     #[doc(hidden)]
     pub fn start(self) -> Result<Budget, Error> {
         let seconds = |text: &str| Duration::try_from_secs_f64(text.parse().ok()?).ok();
-        let time = self.time.map_or_else(|| setting("TAS_TIMEOUT", seconds), |it| Ok(Some(it)))?;
         let megabytes = |text: &str| text.parse().ok();
-        let memory =
-            self.memory_mb.map_or_else(|| setting("TAS_MEMORY", megabytes), |it| Ok(Some(it)))?;
-        Ok(Budget {
-            started: Instant::now(),
-            time: time.unwrap_or(DEFAULT_TIME),
-            memory_mb: memory.unwrap_or(DEFAULT_MEMORY_MB),
-            tuning: &Tuning::USUAL,
-        })
+        let time = self.time.map_or_else(|| setting("TAS_TIMEOUT", seconds, DEFAULT_TIME), Ok)?;
+        let memory = || setting("TAS_MEMORY", megabytes, DEFAULT_MEMORY_MB);
+        let memory_mb = self.memory_mb.map_or_else(memory, Ok)?;
+        Ok(Budget { started: Instant::now(), time, memory_mb, tuning: &Tuning::USUAL })
     }
 }
 
-fn setting<T>(name: &'static str, parse: impl Fn(&str) -> Option<T>) -> Result<Option<T>, Error> {
-    let Some(value) = std::env::var_os(name) else { return Ok(None) };
+fn setting<T>(name: &'static str, parse: fn(&str) -> Option<T>, default: T) -> Result<T, Error> {
+    let Some(value) = std::env::var_os(name) else { return Ok(default) };
     let value = value.to_string_lossy().into_owned();
-    parse(value.trim()).map(Some).ok_or(Error::Setting { name, value })
+    parse(value.trim()).ok_or(Error::Setting { name, value })
 }
 
 thread_local! {

@@ -8,6 +8,8 @@
 //! A process may also crash before the others start. It
 //! then blocks the step, which therefore always sees the true input.
 
+use std::collections::BTreeSet;
+
 use itertools::Itertools;
 
 use super::names::Names;
@@ -20,23 +22,12 @@ pub(super) fn budgets(module: &Automaton, shape: &Shape) -> Vec<Shared> {
         .rules()
         .iter()
         .partition(|rule| rule.from != rule.to && shape.crashed.contains(&rule.to));
-    let changed = |rules: &[&Rule]| {
-        rules
-            .iter()
-            .flat_map(|rule| &rule.updates)
-            .map(|update| update.0)
-            .sorted()
-            .dedup()
-            .collect_vec()
-    };
-    let elsewhere = changed(&others);
+    let [by_crashes, elsewhere]: [BTreeSet<_>; 2] = [&crashes, &others]
+        .map(|rules| rules.iter().flat_map(|rule| &rule.updates).map(|update| update.0).collect());
     let is_tested = |&variable: &Shared| {
         crashes.iter().any(|rule| rule.guard.mentions(&|term| *term == Term::Shared(variable)))
     };
-    changed(&crashes)
-        .into_iter()
-        .filter(|variable| !elsewhere.contains(variable) && is_tested(variable))
-        .collect()
+    by_crashes.difference(&elsewhere).copied().filter(is_tested).collect()
 }
 
 /// Adds the rules that lead to `crashed`, and returns where the step puts those who will crash.
@@ -49,14 +40,10 @@ pub(super) fn add_rules(
 ) -> Location {
     let free = Rule::new(crashed, crashed);
     let local = module.rules().iter().filter(|rule| rule.to == crashed && rule.from != crashed);
+    let spends = |(variable, _): &(Shared, _)| budgets.contains(variable);
     let local = local.map(|rule| Rule {
         guard: weakened(&rule.guard, budgets),
-        updates: rule
-            .updates
-            .iter()
-            .filter(|update| budgets.contains(&update.0))
-            .copied()
-            .collect(),
+        updates: rule.updates.iter().copied().filter(spends).collect(),
         ..free.clone()
     });
     let mut moves = module.global_rules().iter().flat_map(|rule| rule.moves());

@@ -8,7 +8,7 @@ use super::vocabulary::Vocabulary;
 use super::{crashes, outcomes, probe};
 use crate::engine::{Outcome, Prepared, Want};
 use crate::limits::{Budget, Options};
-use crate::model::{Automaton, GlobalRuleId, ReplacementBuilder, RuleId, Shared, Term};
+use crate::model::{Automaton, GlobalRuleId, ReplacementBuilder, RuleId, Shared};
 use crate::replacement::Goal;
 use crate::solver::{Solver, supervise};
 use crate::verdict::{Error, Stop, Unknown, Verdict};
@@ -41,16 +41,12 @@ impl Automaton {
         options: &Options,
     ) -> Result<Verdict<Abstraction, Obstacle>, Error> {
         let (outer, rest) = self.instance_at(instance)?;
-        let hosts =
-            self.rules().iter().enumerate().filter(|numbered| !outer.rules.contains(&numbered.0));
-        let used = outer
-            .shared
-            .iter()
-            .filter(|&&variable| hosts.clone().any(|numbered| numbered.1.uses(variable)));
-        let mut names = used.map(|&variable| self.term_name(&Term::Shared(variable)));
-        if let Some(name) =
-            names.find(|name| name.strip_prefix(instance).is_some_and(|rest| rest.starts_with('.')))
-        {
+        let rules = self.rules().iter().enumerate();
+        let hosts = rules.filter(|(index, _)| !outer.rules.contains(index));
+        let is_used = |&variable: &Shared| hosts.clone().any(|(_, rule)| rule.uses(variable));
+        let used = outer.shared.iter().copied().filter(is_used);
+        let (mut names, prefix) = (used.map(|id| self.shared_name(id)), format!("{instance}."));
+        if let Some(name) = names.find(|name| name.starts_with(&prefix)) {
             return Ok(Verdict::Violated(Obstacle::SharedVariable(name.to_owned())));
         }
         let module = Self::from(outer.module.clone());
@@ -100,30 +96,27 @@ fn abstraction_of(
     writer.rules(outcomes, &mut names)?.into_iter().for_each(|rule| step.global_rule(rule));
 
     let replacement = step.build()?;
-    match replacement.check_within(Goal::Exact, None, budget)? {
-        Verdict::Holds(_) => Ok(Verdict::Holds(Abstraction { replacement, added: None })),
-        Verdict::Violated(gap) if gap.is_added() => {
-            Ok(Verdict::Holds(Abstraction { replacement, added: Some(gap) }))
+    let added = match replacement.check_within(Goal::Exact, None, budget)? {
+        Verdict::Holds(_) => None,
+        Verdict::Violated(gap) if gap.is_added() => Some(gap),
+        Verdict::Violated(gap) => {
+            if shape.entries.iter().all(|&entry| gap.run().last().count(entry) == 0) {
+                return Err(Stop::internal(format!("the rules found miss a run. {gap}")));
+            }
+            return Ok(Verdict::Violated(Obstacle::Unfinished(gap.run().clone())));
         }
-        Verdict::Violated(gap)
-            if shape.entries.iter().any(|&at| gap.run().last().count(at) > 0) =>
-        {
-            Ok(Verdict::Violated(Obstacle::Unfinished(gap.run().clone())))
-        }
-        Verdict::Violated(gap) => Err(Stop::internal(format!("the rules found miss a run. {gap}"))),
-        Verdict::Unknown(why) => Err(why.into()),
-        Verdict::Bounded(_) => Err(Stop::internal("a layered check was not complete")),
-    }
+        Verdict::Unknown(why) => return Err(why.into()),
+        Verdict::Bounded(_) => return Err(Stop::internal("a layered check was not complete")),
+    };
+    Ok(Verdict::Holds(Abstraction { replacement, added }))
 }
 
 /// The module without its rules, its inner locations and all variables but `budgets`.
 fn hollow(module: &Automaton, shape: &Shape, budgets: &[Shared]) -> ReplacementBuilder {
     let mut step = module.replace(format!("{}Step", module.name()));
     shape.inner.iter().for_each(|&location| step.remove_location(location));
-    module
-        .shared()
-        .filter(|variable| !budgets.contains(variable))
-        .for_each(|variable| step.remove_shared(variable));
+    let others = module.shared().filter(|variable| !budgets.contains(variable));
+    others.for_each(|variable| step.remove_shared(variable));
     (0..module.rules().len()).for_each(|index| step.remove_rule(RuleId::new(index)));
     (0..module.global_rules().len())
         .for_each(|index| step.remove_global_rule(GlobalRuleId::new(index)));

@@ -44,28 +44,19 @@ impl Shape {
             })
         };
         let arrivals = system.transitions.iter().into_group_map_by(|rule| rule.to);
+        let moves = || system.broadcasts.iter().flat_map(|rule| &rule.moves);
         let is_crash = |location: Var| {
             arrivals.get(&location).is_some_and(|rules| rules.iter().all(|rule| budgeted(rule)))
-                && !system
-                    .broadcasts
-                    .iter()
-                    .flat_map(|rule| &rule.moves)
-                    .any(|edge| edge.to == location && edge.from != location)
+                && !moves().any(|edge| edge.to == location && edge.from != location)
         };
         let finals = automaton.locations().filter(|&location| targets(location).is_empty());
         let entered: BTreeSet<_> = edges.iter().map(|edge| edge.1).collect();
-        let is_entered = |location: Location| entered.contains(&space.location(location));
-        let crashed = finals
-            .filter(|&location| {
-                is_crash(space.location(location))
-                    || automaton.is_initial(location) && is_entered(location)
-            })
-            .collect_vec();
-        let is_done = |location: Location| {
-            targets(location)
-                .iter()
-                .all(|&to| crashed.iter().any(|&sink| space.location(sink) == to))
-        };
+        let crashed = finals.filter(|&location| {
+            let var = space.location(location);
+            is_crash(var) || automaton.is_initial(location) && entered.contains(&var)
+        });
+        let crashed = crashed.collect_vec();
+        let is_sink = |&to: &Var| crashed.iter().any(|&sink| space.location(sink) == to);
         let (mut entries, mut exits, mut bystanders, mut inner) = Default::default();
         for location in automaton.locations() {
             let role: &mut Vec<_> =
@@ -73,7 +64,7 @@ impl Shape {
                     (true, true) => &mut bystanders,
                     (true, false) => &mut entries,
                     (false, _) if crashed.contains(&location) => continue,
-                    (false, _) if is_done(location) => &mut exits,
+                    (false, _) if targets(location).iter().all(is_sink) => &mut exits,
                     (false, _) => &mut inner,
                 };
             role.push(location);
@@ -105,14 +96,9 @@ impl Shape {
             .collect()
     }
 
-    /// Where the step puts the processes that end in `end`.
-    pub fn target(&self, end: Location) -> Location {
-        self.stand_ins.get(&end).copied().unwrap_or(end)
-    }
-
-    /// The same for several ends, each once and in order.
+    /// Where the step puts the processes that end in one of `ends`.
     pub fn targets(&self, ends: &[Location]) -> BTreeSet<Location> {
-        ends.iter().map(|&end| self.target(end)).collect()
+        ends.iter().map(|end| *self.stand_ins.get(end).unwrap_or(end)).collect()
     }
 
     fn settled(&self) -> Formula {

@@ -64,8 +64,8 @@ pub(super) fn blame_fairness(
     if answer.is_ok_and(|outcome| outcome.is_no_run()) {
         let rules = if automaton.states_fairness() { " for some rules" } else { "" };
         trace.note(format!(
-                "this fails only because no fairness is stated{rules}, so a process may stand still for ever."
-            ));
+            "this fails only because no fairness is stated{rules}, so a process may stand still for ever."
+        ));
         trace.note(format!(
             "`{idle}` is enabled at the end. If it has to fire, say when with `must` or `must if`."
         ));

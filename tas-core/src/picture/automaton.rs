@@ -5,8 +5,7 @@ use itertools::Itertools;
 
 use super::diagram::{Diagram, Edge, EdgeKind, Group, Node, NodeKind};
 use super::layout::MAX_NODES;
-use crate::model::Automaton;
-use crate::model::{Formula, GlobalRule, Location, Move, Rule, Syntax};
+use crate::model::{Automaton, Formula, GlobalRule, Location, Move, Rule, Syntax};
 use crate::trace::{Step, Trace};
 
 pub(super) fn whole(automaton: &Automaton) -> Diagram {

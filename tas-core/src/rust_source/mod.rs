@@ -5,10 +5,9 @@ mod names;
 use itertools::Itertools;
 use rustc_hash::FxHashMap;
 
-use crate::model::Automaton;
 use crate::model::{
-    Claim, ClaimKind, Comparison, Formula, GlobalRule, Linear, Relation, Resting, Rule, Shared,
-    Syntax, Term,
+    Automaton, Claim, ClaimKind, Comparison, Formula, GlobalRule, Linear, Relation, Resting, Rule,
+    Shared, Syntax, Term,
 };
 use names::Names;
 pub(crate) use names::is_keyword;
@@ -28,16 +27,8 @@ pub fn source(automaton: &Automaton) -> String {
     let mut spelled =
         names.take_all(&claims.chain(terms).chain(global_rules).collect_vec()).into_iter();
     let claims = spelled.by_ref().take(automaton.claims().len()).collect_vec();
-    let counts =
-        [automaton.parameters().len(), automaton.locations().len(), automaton.shared().len()];
-    let [parameters, locations, shared] =
-        counts.map(|count| spelled.by_ref().take(count).collect_vec());
-    let name = |term: &Term| match term {
-        Term::Parameter(id) => parameters[id.index()].clone(),
-        Term::Location(id) => locations[id.index()].clone(),
-        Term::Shared(id) => shared[id.index()].clone(),
-        Term::Quotient(..) => String::new(),
-    };
+    let terms: FxHashMap<_, _> = automaton.terms().zip(spelled.by_ref()).collect();
+    let name = |term: &Term| terms[term].clone();
     let syntax = Syntax::rust(&name);
     let statement = |word: &str, formula| wrap(&format!("{word} {};", syntax.formula(formula)));
 
@@ -60,7 +51,7 @@ pub fn source(automaton: &Automaton) -> String {
     ];
 
     let title = title(automaton.name());
-    let parameters = parameters.join(", ");
+    let parameters = automaton.parameters().map(|id| name(&Term::Parameter(id))).join(", ");
     let environment: String = assumptions.chain(processes).collect();
     let body = paragraphs.iter().filter(|paragraph| !paragraph.is_empty()).join("\n");
     format!(
