@@ -15,40 +15,8 @@ use super::system::System;
 use crate::conform::code::Halt;
 use crate::conform::rules::{Rulebook, Size};
 
-#[derive(Clone, Copy)]
-enum Move {
-    /// Delivers one pending message.
-    Deliver,
-    /// Delivers all that are not held back.
-    Flush,
-    /// Brings a count to one below its threshold, and then onto it.
-    Aim,
-    Lie,
-    /// Delivers a message again.
-    Repeat,
-    Input,
-    /// Lets processes that run the model take a step.
-    Step,
-    Crash,
-    /// Checks that the process does what its messages demand.
-    Nudge,
-    /// Drives the process to its next send.
-    Push,
-}
-
-/// Each move, and the weights from which a run draws one for it.
-const WEIGHTS: [(Move, [usize; 4]); 10] = [
-    (Move::Push, [0, 0, 2, 8]),
-    (Move::Deliver, [0, 4, 12, 24]),
-    (Move::Flush, [0, 1, 3, 6]),
-    (Move::Aim, [2, 6, 12, 24]),
-    (Move::Lie, [0, 0, 2, 6]),
-    (Move::Repeat, [0, 0, 1, 3]),
-    (Move::Input, [1, 2, 4, 8]),
-    (Move::Step, [4, 8, 8, 16]),
-    (Move::Crash, [0, 0, 1, 1]),
-    (Move::Nudge, [0, 1, 3, 6]),
-];
+/// A move of the adversary, for the process that was picked.
+type Move<'a, 's> = fn(&mut Adversary<'a, 's>, usize) -> Result<(), Halt>;
 
 pub(super) struct Adversary<'a, 's> {
     pub system: &'a mut System<'s>,
@@ -94,6 +62,20 @@ pub(super) fn draw_plan(book: &Rulebook, size: &Rc<Size>, rounds: u64, rng: &mut
 }
 
 impl<'a, 's> Adversary<'a, 's> {
+    /// Each move, and the weights from which a run draws one for it.
+    const MOVES: [(Move<'a, 's>, [usize; 4]); 10] = [
+        (Self::push, [0, 0, 2, 8]),
+        (Self::deliver, [0, 4, 12, 24]),
+        (Self::flush, [0, 1, 3, 6]),
+        (Self::aim, [2, 6, 12, 24]),
+        (Self::lie, [0, 0, 2, 6]),
+        (Self::repeat, [0, 0, 1, 3]),
+        (Self::spread_input, [1, 2, 4, 8]),
+        (|adversary, _| adversary.step(), [4, 8, 8, 16]),
+        (|adversary, _| adversary.crash(), [0, 0, 1, 1]),
+        (Self::nudge, [0, 1, 3, 6]),
+    ];
+
     pub fn new(
         system: &'a mut System<'s>,
         coverage: &'a mut Coverage,
@@ -131,11 +113,11 @@ impl<'a, 's> Adversary<'a, 's> {
     /// Makes moves until the processes have passed the horizon, or for a random time.
     fn make_moves(&mut self) -> Result<(), Halt> {
         let mut moves = Vec::new();
-        for (kind, weights) in WEIGHTS {
+        for (kind, weights) in Self::MOVES {
             moves.extend(std::iter::repeat_n(kind, weights[self.rng.usize(..4)]));
         }
         if self.is_abreast {
-            moves = vec![Move::Push];
+            moves = vec![Self::push];
         }
         let (plan, mut seen) = (self.system.plan, self.system.history.len());
         let processes = plan.size.processes();
@@ -145,19 +127,7 @@ impl<'a, 's> Adversary<'a, 's> {
             && idle < if self.is_abreast { 1 } else { 8 } * processes
         {
             let Some(who) = self.pick() else { break };
-            match moves[self.rng.usize(..moves.len())] {
-                Move::Deliver => self.deliver(who)?,
-                Move::Flush => self.flush(who)?,
-                Move::Aim => self.aim(who)?,
-                Move::Lie => self.lie(who)?,
-                Move::Repeat => self.repeat(who)?,
-                Move::Input => self.spread_input(who)?,
-                Move::Step => self.step()?,
-                Move::Crash => self.crash()?,
-                Move::Push if self.system.processes[who].is_tested() => self.push(who)?,
-                Move::Push => self.step()?,
-                Move::Nudge => self.nudge(who)?,
-            }
+            moves[self.rng.usize(..moves.len())](self, who)?;
             let news = &self.system.history[seen..];
             let is_busy =
                 news.iter().flat_map(|record| &record.sends).any(|sent| sent.round <= plan.horizon);

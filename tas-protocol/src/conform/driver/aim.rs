@@ -24,6 +24,7 @@ struct Target {
 }
 
 impl Adversary<'_, '_> {
+    /// Brings a count to one below its threshold, and then onto it.
     pub fn aim(&mut self, who: usize) -> Result<(), Halt> {
         let mut targets = self.targets(who)?;
         self.rng.shuffle(&mut targets);
@@ -38,7 +39,7 @@ impl Adversary<'_, '_> {
             packets.truncate(target.missing);
             let last = if packets.len() == target.missing { packets.pop() } else { None };
             let sent = self.system.processes[who].monitor.sent.len();
-            own.into_iter().chain(packets).try_for_each(|packet| self.hand(who, packet))?;
+            self.hand(who, own.into_iter().chain(packets))?;
             if self.rng.u8(..12) < if self.is_abreast { 1 } else { 4 } {
                 self.tempt(who, &target)?;
             }
@@ -49,7 +50,7 @@ impl Adversary<'_, '_> {
                 self.note(who, &target, last.is_some())?;
             }
             if let Some(last) = last {
-                self.hand(who, last)?;
+                self.hand(who, [last])?;
                 if !self.is_abreast && self.rng.u8(..3) == 0 {
                     self.nudge(who)?;
                 }
@@ -159,7 +160,7 @@ impl Adversary<'_, '_> {
                     self.rng.choice(others.collect_vec()).cloned()
                 }
             };
-            packet.map_or(Ok(()), |packet| self.hand(who, packet))?;
+            self.hand(who, packet)?;
         }
         Ok(())
     }

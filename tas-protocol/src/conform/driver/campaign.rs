@@ -10,7 +10,7 @@ use super::adversary::{Adversary, draw_plan};
 use super::coverage::Coverage;
 use super::leads::{Lead, Leads, Sighting};
 use super::plan::{Bench, Plan};
-use super::shrink::{Failed, rerun, shrink};
+use super::shrink::{Failed, shrink};
 use super::system::System;
 use crate::conform::code::Halt;
 use crate::conform::error::{Departure, Error, Limit};
@@ -194,7 +194,6 @@ impl<'a> Campaign<'a> {
 
     /// Fails, unless the run conforms once the code is allowed to send later than the model.
     fn judge(&mut self, failed: Failed<'_>) -> Result<(), Error> {
-        let System { bench, plan, .. } = failed.system;
         let schedule = failed.system.schedule();
         if let Some(level) = self.excuse(&failed)? {
             self.late_runs += 1;
@@ -205,7 +204,7 @@ impl<'a> Campaign<'a> {
         }
         let mut failed = shrink(failed);
         if self.excuse(&failed)?.is_some()
-            && let Some(lenient) = rerun(bench, plan, DEBTS[DEBTS.len() - 1], &schedule, true)?
+            && let Some(lenient) = failed.system.rerun(DEBTS[DEBTS.len() - 1], &schedule, true)?
         {
             failed = shrink(lenient);
         }
@@ -214,9 +213,9 @@ impl<'a> Campaign<'a> {
 
     /// The first higher level of debt at which the run passes.
     fn excuse(&self, failed: &Failed<'_>) -> Result<Option<usize>, Error> {
-        let (System { bench, plan, .. }, schedule) = (&failed.system, failed.system.schedule());
+        let schedule = failed.system.schedule();
         for (level, &debt) in DEBTS.iter().enumerate().skip(self.level + 1) {
-            match rerun(bench, plan, debt, &schedule, true) {
+            match failed.system.rerun(debt, &schedule, true) {
                 Ok(None) => return Ok(Some(level)),
                 Ok(Some(_)) | Err(Error::Limit(Limit::Explanations(_))) => {}
                 Err(error) => return Err(error),

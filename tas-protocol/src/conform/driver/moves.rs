@@ -21,32 +21,29 @@ impl Adversary<'_, '_> {
                 < self.held
     }
 
+    /// Delivers one pending message.
     pub fn deliver(&mut self, who: usize) -> Result<(), Halt> {
-        match self.rng.choice(&self.system.processes[who].pending).cloned() {
-            Some(packet) if !self.is_held(who, &packet) => self.hand(who, packet),
-            _ => Ok(()),
-        }
+        let packet = self.rng.choice(&self.system.processes[who].pending).cloned();
+        self.hand(who, packet.filter(|packet| !self.is_held(who, packet)))
     }
 
+    /// Delivers all that are not held back.
     pub fn flush(&mut self, who: usize) -> Result<(), Halt> {
         let mut pending = self.system.processes[who].pending.clone();
         if self.rng.bool() {
             self.rng.shuffle(&mut pending);
         }
         pending.retain(|packet| !self.is_held(who, packet));
-        pending.into_iter().try_for_each(|packet| self.hand(who, packet))
+        self.hand(who, pending)
     }
 
-    pub fn hand(&mut self, who: usize, packet: Packet) -> Result<(), Halt> {
-        self.system.take(who, Event::Deliver(packet)).map(drop)
+    pub fn hand(&mut self, who: usize, all: impl IntoIterator<Item = Packet>) -> Result<(), Halt> {
+        all.into_iter().try_for_each(|one| self.system.take(who, Event::Deliver(one)).map(drop))
     }
 
     pub fn liars(&self) -> Vec<usize> {
-        self.system
-            .processes
-            .iter()
-            .positions(|process| matches!(process.kind, Kind::Liar))
-            .collect()
+        let processes = self.system.processes.iter();
+        processes.positions(|process| matches!(process.kind, Kind::Liar)).collect()
     }
 
     /// The process `who`, and none, some or all of the others.
@@ -75,7 +72,7 @@ impl Adversary<'_, '_> {
         let liars = self.liars();
         let Some(&from) = self.rng.choice(&liars) else { return Ok(()) };
         let Some(packet) = self.any_lie(from, who)? else { return Ok(()) };
-        self.audience(who).into_iter().try_for_each(|to| self.hand(to, packet.clone()))
+        self.audience(who).into_iter().try_for_each(|to| self.hand(to, [packet.clone()]))
     }
 
     /// Delivers a message again, mostly a recent one.
@@ -85,10 +82,8 @@ impl Adversary<'_, '_> {
             _ => None,
         });
         let delivered = delivered.take(if self.rng.bool() { 2 } else { 32 }).collect_vec();
-        match self.rng.choice(delivered).cloned() {
-            Some(packet) => self.hand(who, packet),
-            None => Ok(()),
-        }
+        let packet = self.rng.choice(delivered).cloned();
+        self.hand(who, packet)
     }
 
     /// Gives one input to several processes, as a proposal would reach them.
@@ -150,7 +145,7 @@ impl Adversary<'_, '_> {
         let (from, sending) = (last.who, last.sends.last().cloned());
         if let Some(dated) = sending.filter(|dated| dated.round <= self.system.plan.horizon) {
             for to in self.audience(from).into_iter().filter(|&to| to != from) {
-                self.hand(to, Packet { from, dated: dated.clone() })?;
+                self.hand(to, [Packet { from, dated: dated.clone() }])?;
             }
         }
         self.system.take(from, Event::Crash).map(drop)

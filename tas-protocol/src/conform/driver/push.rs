@@ -22,7 +22,11 @@ impl Adversary<'_, '_> {
         (round, sent.iter().rev().take_while(|sent| sent.round == round).count())
     }
 
+    /// Drives the code of a process to its next send. Processes that run the model take a step.
     pub fn push(&mut self, who: usize) -> Result<(), Halt> {
+        if !self.system.processes[who].is_tested() {
+            return self.step();
+        }
         let start = self.progress(who);
         for stage in 0..3 {
             let before = self.system.history.len();
@@ -45,9 +49,8 @@ impl Adversary<'_, '_> {
     /// Delivers what is pending of one round.
     fn catch_up(&mut self, who: usize, round: u64) -> Result<(), Halt> {
         let pending = self.system.processes[who].pending.iter();
-        let packets =
-            pending.filter(|packet| packet.dated.round == round.max(1)).cloned().collect_vec();
-        packets.into_iter().try_for_each(|packet| self.hand(who, packet))
+        let packets = pending.filter(|packet| packet.dated.round == round.max(1));
+        self.hand(who, packets.cloned().collect_vec())
     }
 
     /// Has the liars of its role say what the process said last.
@@ -56,8 +59,8 @@ impl Adversary<'_, '_> {
         let mut sends = history.filter(|record| record.who == who).flat_map(|record| &record.sends);
         let last = sends.next_back().filter(|last| last.round <= self.system.plan.horizon);
         let Some(dated) = last.cloned() else { return Ok(()) };
-        let mut peers = self.liars().into_iter().filter(|&from| seats[from].is_peer(&seats[who]));
-        peers.try_for_each(|from| self.hand(who, Packet { from, dated: dated.clone() }))
+        let peers = self.liars().into_iter().filter(|&from| seats[from].is_peer(&seats[who]));
+        self.hand(who, peers.map(|from| Packet { from, dated: dated.clone() }))
     }
 
     /// Offers inputs until the process sends something. Processes that are equally far mostly get

@@ -1,6 +1,6 @@
 //! Runs a list of events again, and drops those that a failure does not need.
 
-use super::plan::{Bench, Event, Plan};
+use super::plan::Event;
 use super::system::System;
 use crate::conform::code::Halt;
 use crate::conform::error::{Error, Offence};
@@ -17,6 +17,9 @@ pub(super) struct Failed<'a> {
     pub blame: Blame,
 }
 
+/// The failure, if that is how a run ended.
+type Ended<'a> = Result<Option<Failed<'a>>, Error>;
+
 impl<'a> System<'a> {
     /// Begins, and takes those of `events` that can happen.
     pub fn follow(&mut self, events: &[(usize, Event)]) -> Result<(), Halt> {
@@ -28,33 +31,26 @@ impl<'a> System<'a> {
         self.history.iter().map(|record| (record.who, record.event.clone())).collect()
     }
 
-    /// The failure, if that is how the run ended.
-    pub(super) fn ended(self, result: Result<(), Halt>) -> Result<Option<Failed<'a>>, Error> {
+    pub(super) fn ended(self, result: Result<(), Halt>) -> Ended<'a> {
         match result {
             Ok(()) => Ok(None),
             Err(Halt::Departed(who, blame)) => Ok(Some(Failed { system: self, who, blame })),
             Err(Halt::Error(error)) => Err(error),
         }
     }
-}
 
-/// Runs `events` on a new system, and then lets it settle if asked to.
-pub(super) fn rerun<'a>(
-    bench: &'a Bench,
-    plan: &'a Plan,
-    debt: usize,
-    events: &[(usize, Event)],
-    settles: bool,
-) -> Result<Option<Failed<'a>>, Error> {
-    let mut system = System::new(bench, plan, debt);
-    let result =
-        system.follow(events).and_then(|()| if settles { system.settle() } else { Ok(()) });
-    system.ended(result)
+    /// Runs `events` on a new system with the same plan, and then lets it settle if asked to.
+    pub(super) fn rerun(&self, debt: usize, events: &[(usize, Event)], settles: bool) -> Ended<'a> {
+        let mut system = System::new(self.bench, self.plan, debt);
+        let result =
+            system.follow(events).and_then(|()| if settles { system.settle() } else { Ok(()) });
+        system.ended(result)
+    }
 }
 
 /// A failure of the same kind, from which no single event can be dropped if the work suffices.
 pub(super) fn shrink(mut best: Failed<'_>) -> Failed<'_> {
-    let System { bench, plan, debt, .. } = best.system;
+    let System { bench, debt, .. } = best.system;
     let (offence, end) = (best.blame.offence(), bench.book.work.get() + MOST_WORK);
     let settles = offence == Offence::Rest;
     let mut events = best.system.schedule();
@@ -65,7 +61,7 @@ pub(super) fn shrink(mut best: Failed<'_>) -> Failed<'_> {
             let start = stop.saturating_sub(length);
             let fewer = [&events[..start], &events[stop..]].concat();
             if only.is_none_or(|who| events[start].0 == who)
-                && let Ok(Some(failed)) = rerun(bench, plan, debt, &fewer, settles)
+                && let Ok(Some(failed)) = best.system.rerun(debt, &fewer, settles)
                 && failed.blame.offence() == offence
             {
                 // Events that could no longer happen go too. Settling would add others.

@@ -3,7 +3,6 @@
 use std::collections::VecDeque;
 
 use indexmap::IndexSet;
-use itertools::Itertools;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::line::Name;
@@ -85,12 +84,10 @@ impl Process {
     }
 
     pub fn start(&mut self, matches: &dyn Fn(&Place) -> bool) -> Option<Blame> {
-        let starts =
-            self.monitor.places.iter().filter(|place| matches(place)).cloned().collect_vec();
-        if starts.is_empty() {
+        if !self.monitor.places.iter().any(matches) {
             return Some(Blame::State);
         }
-        self.monitor.places = starts;
+        self.monitor.places.retain(matches);
         None
     }
 

@@ -5,7 +5,7 @@ use std::rc::Rc;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use super::inbox::{Dated, Frame};
+use super::inbox::{Arrival, Dated, Frame, add};
 use super::place::{Place, Scope};
 use super::process::Monitor;
 use super::view::{Part, Scene, View};
@@ -43,7 +43,15 @@ impl Monitor {
     }
 
     pub fn view<'a>(&'a self, scene: Scene<'a>, frame: &'a Frame, owed: &[Dated]) -> View<'a> {
-        View::new(scene, frame, &self.inbox, self.own, owed)
+        let mut patched = Vec::new();
+        for owed in owed.chunk_by(|one, other| one.round == other.round) {
+            let mut arrivals = self.inbox.arrivals(owed[0].round).to_vec();
+            for message in owed.iter().map(|owed| owed.message.clone()) {
+                add(&mut arrivals, Arrival { sender: self.own, message, is_delivered: false });
+            }
+            patched.push((owed[0].round, arrivals));
+        }
+        View { scene, frame, inbox: &self.inbox, patched }
     }
 
     pub(super) fn table(
@@ -70,10 +78,8 @@ impl Monitor {
             }
             for (rule, fault, path) in &table.faults {
                 if self.view(scene, &frame, &place.owed).holds(path, Part::All) {
-                    return Err(scene
-                        .role(self.own)
-                        .blame(*rule, fault.clone(), &place.state)
-                        .into());
+                    let role = scene.role(self.own);
+                    return Err(role.blame(*rule, fault.clone(), &place.state).into());
                 }
             }
             return Ok((frame, table));

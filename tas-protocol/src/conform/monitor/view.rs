@@ -7,7 +7,7 @@ use crate::language::RoleDefinition;
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
 
-use super::inbox::{Arrival, Dated, Frame, Inbox, Sender, add};
+use super::inbox::{Arrival, Frame, Inbox, Sender};
 use crate::conform::rules::{Literal, Outcome, Pattern, Rulebook, Size, Test};
 
 /// The processes that lie or have crashed.
@@ -82,30 +82,12 @@ pub(in crate::conform) enum Part {
 pub(in crate::conform) struct View<'a> {
     pub scene: Scene<'a>,
     pub frame: &'a Frame,
-    inbox: &'a Inbox,
+    pub(super) inbox: &'a Inbox,
     /// The rounds in which the process owes messages, with those added.
-    patched: Vec<(u64, Vec<Arrival>)>,
+    pub(super) patched: Vec<(u64, Vec<Arrival>)>,
 }
 
-impl<'a> View<'a> {
-    pub(super) fn new(
-        scene: Scene<'a>,
-        frame: &'a Frame,
-        inbox: &'a Inbox,
-        own: Sender,
-        owed: &[Dated],
-    ) -> Self {
-        let mut patched = Vec::new();
-        for owed in owed.chunk_by(|one, other| one.round == other.round) {
-            let mut arrivals = inbox.arrivals(owed[0].round).to_vec();
-            for message in owed.iter().map(|owed| owed.message.clone()) {
-                add(&mut arrivals, Arrival { sender: own, message, is_delivered: false });
-            }
-            patched.push((owed[0].round, arrivals));
-        }
-        Self { scene, frame, inbox, patched }
-    }
-
+impl View<'_> {
     fn arrivals(&self, round: u64) -> &[Arrival] {
         for (patched, arrivals) in &self.patched {
             if *patched == round {
