@@ -23,11 +23,8 @@ pub(super) fn unrolled(
     graph.unroll(rounds)?;
     let view = if goal.in_some_round { View::Round(rounds) } else { View::UpTo(rounds) };
     let question = graph.compile_question(&goal.wanted)?;
-    Ok(request(
-        view,
-        question.ok_or_else(|| Stop::internal("real rounds compare in one way"))?,
-        &[],
-    ))
+    let question = question.ok_or_else(|| Stop::internal("real rounds compare in one way"))?;
+    Ok(request(view, question, &[]))
 }
 
 /// A run of the lowered automaton that meets the one question of `request`.

@@ -9,7 +9,7 @@ use itertools::Itertools;
 use tas_core::check::{Proof, Subject};
 use tas_core::limits::Budget;
 use tas_core::local::guarded;
-use tas_core::model::{Automaton, ClaimKind};
+use tas_core::model::Automaton;
 use tas_core::verdict::{Error, Stop, Verdict};
 
 use super::checker::{Checker, Found};
@@ -238,10 +238,7 @@ pub(super) fn automaton_of(graph: &mut Graph<'_>, rounds: u64) -> Result<Automat
     let (mut builder, lowered) = graph.lower(&request);
     let claims = names.into_iter().zip(lowered.formulas).filter(|_| !definition.has_rounds);
     for ((kind, name), formula) in claims {
-        match kind {
-            ClaimKind::Property => builder.property(name, formula),
-            ClaimKind::Witness => builder.witness(name, formula),
-        }
+        builder.claim(kind, name, formula);
     }
     Ok(builder.build()?)
 }

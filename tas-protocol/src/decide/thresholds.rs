@@ -121,13 +121,9 @@ fn when_shown(
     let environment = environment(protocol)?;
     let (mut graph, mut conditions) = (Graph::new(protocol, true, budget)?, Vec::new());
     for (case, formula) in cases(&protocol.claims[claim])? {
+        let goals = goals(&case, &formula, true, protocol.has_rounds, budget)?;
         let mut covered = Covered::new(&environment);
-        cover(
-            &mut graph,
-            &goals(&case, &formula, true, protocol.has_rounds, budget)?,
-            1,
-            &mut covered,
-        )?;
+        cover(&mut graph, &goals, 1, &mut covered)?;
         conditions.push(covered.short_formula(true, budget));
     }
     let sure = if protocol.has_rounds { Sure::Neither } else { Sure::Necessary };

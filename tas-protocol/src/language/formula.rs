@@ -113,22 +113,15 @@ impl<A> Temporal<A> {
             return Ok(Temporal::Atom(text, image(atom)?));
         }
         let parts = self.parts().into_iter().map(|part| part.try_map(image));
-        Ok(self.operator_on(parts.collect::<Result<_, E>>()?))
+        Ok(self.with_parts(parts.collect::<Result<_, E>>()?))
     }
 
-    /// The same formula with other direct subformulas, in the order of [`Self::parts`].
-    pub(crate) fn with_parts(&self, parts: Vec<Self>) -> Self
-    where
-        A: Clone,
-    {
-        if let Self::Atom(..) = self { self.clone() } else { self.operator_on(parts) }
-    }
-
-    /// The outermost operator of this formula, applied to `parts`.
-    fn operator_on<B>(&self, mut parts: Vec<Temporal<B>>) -> Temporal<B> {
+    /// Its outermost operator, applied to other subformulas in the order of [`Self::parts`].
+    pub(crate) fn with_parts<B>(&self, mut parts: Vec<Temporal<B>>) -> Temporal<B> {
         let mut next = || Box::new(parts.remove(0));
         match self {
-            Self::Atom(..) | Self::All(_) => Temporal::All(parts),
+            Self::Atom(..) => unreachable!("an atom has no operator"),
+            Self::All(_) => Temporal::All(parts),
             Self::Any(_) => Temporal::Any(parts),
             Self::Not(_) => Temporal::Not(next()),
             Self::Implies(_, text, _) => Temporal::Implies(next(), text, next()),

@@ -69,7 +69,9 @@ pub(crate) trait World {
     fn quotient(&mut self, dividend: &Sum, divisor: i64) -> Sum;
 
     /// Whether one abstract round is earlier than another of its class.
-    fn is_earlier(&mut self, one: RoundId, other: RoundId) -> bool;
+    fn is_earlier(&mut self, _one: RoundId, _other: RoundId) -> bool {
+        unreachable!("real rounds compare by their numbers")
+    }
 
     /// If rounds may be abstract, the supply of numbers that tell those of one path apart.
     fn serial(&mut self) -> Option<&mut u32> {

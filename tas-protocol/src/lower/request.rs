@@ -42,8 +42,8 @@ pub(crate) struct Request<'a> {
 impl Graph<'_> {
     /// The automaton, still without claims.
     pub fn lower(&mut self, request: &Request<'_>) -> (Builder, Lowered) {
-        let view = request.view;
-        let (stages, mut part) = (view.stages(), self.viewed(view));
+        let (view, stages) = (request.view, request.view.stages());
+        let mut part = self.part(|at| self.is_start(view, at), |at| self.is_open(view, at));
         part.edges.retain(|&edge| {
             let earlier = &self.guards[self.edges[edge].guard].earlier;
             let never = |(class, condition): &(_, Prop)| {

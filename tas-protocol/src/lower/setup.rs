@@ -35,9 +35,9 @@ impl<'a> Graph<'a> {
     ) -> Result<Self, Stop> {
         let environment = &definition.environment;
         let mut vocabulary = Vocabulary::new(environment.parameters.len());
-        let assumed =
-            Prop::all(environment.assumptions.iter().map(|formula| vocabulary.assumption(formula)));
-        let assumptions = assumed & vocabulary.definitions();
+        let assumed = |formula| Prop::of(formula, &mut |linear| vocabulary.linear(linear));
+        let assumptions =
+            Prop::all(environment.assumptions.iter().map(assumed)) & vocabulary.definitions();
         let explorer = Explorer::new(&assumptions, budget);
         if !explorer.allows(&Prop::TRUE)? {
             return Err(Error::Vacuous("no parameters satisfy the assumptions".into()).into());

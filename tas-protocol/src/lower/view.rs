@@ -6,7 +6,6 @@ use tas_core::logic::{Prop, Sum, Var};
 
 use super::graph::Graph;
 use super::quantity::Quantity;
-use super::shrink::Part;
 use super::stage::Stage;
 use crate::language::Temporal;
 
@@ -68,10 +67,6 @@ impl Graph<'_> {
     pub fn is_open(&self, view: View, location: usize) -> bool {
         let location = &self.locations[location];
         location.stage <= view.last() && location.is_inside()
-    }
-
-    pub fn viewed(&self, view: View) -> Part {
-        self.part(|location| self.is_start(view, location), |location| self.is_open(view, location))
     }
 
     /// Whether a process in `location` counts for `quantity`, in a claim that sees the stages from

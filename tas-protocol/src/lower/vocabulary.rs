@@ -7,7 +7,7 @@ use itertools::Itertools;
 use rustc_hash::FxBuildHasher;
 use tas_core::local::{Class, RoundId};
 use tas_core::logic::{Prop, Sum, Var};
-use tas_core::model::{Formula, Linear, Term};
+use tas_core::model::{Linear, Term};
 
 use super::quantity::{Pattern, Quantity, SetId};
 use crate::language::{Set, Value};
@@ -244,12 +244,8 @@ impl Vocabulary {
         }))
     }
 
-    /// An assumption of the environment, which speaks of parameters only.
-    pub fn assumption(&mut self, formula: &Formula) -> Prop {
-        Prop::of(formula, &mut |linear| self.linear(linear))
-    }
-
-    fn linear(&mut self, linear: &Linear) -> Sum {
+    /// An expression of the environment, which speaks of parameters only.
+    pub fn linear(&mut self, linear: &Linear) -> Sum {
         linear.terms().iter().fold(i128::from(linear.constant()).into(), |sum, (term, factor)| {
             let term = match term {
                 Term::Parameter(parameter) => Var::new(parameter.index()).into(),

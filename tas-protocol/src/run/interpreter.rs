@@ -140,10 +140,6 @@ impl World for System {
     fn quotient(&mut self, dividend: &Sum, divisor: i64) -> Sum {
         dividend.constant().div_euclid(divisor.into()).into()
     }
-
-    fn is_earlier(&mut self, one: RoundId, other: RoundId) -> bool {
-        one.number() < other.number()
-    }
 }
 
 /// What a step read and did.

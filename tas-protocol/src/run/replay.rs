@@ -4,8 +4,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use rustc_hash::FxHashSet;
-use tas_core::trace::Ending;
-use tas_core::trace::{Explanation, Fact};
+use tas_core::trace::{Ending, Explanation, Fact};
 use tas_core::verdict::Unknown;
 
 use super::display::describe;

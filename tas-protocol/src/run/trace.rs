@@ -6,8 +6,7 @@ use std::sync::Arc;
 
 use itertools::Itertools;
 use tas_core::model::Parameter;
-use tas_core::trace::Ending;
-use tas_core::trace::Explanation;
+use tas_core::trace::{Ending, Explanation};
 
 use super::interpreter::{Done, Member};
 use super::schedule::Schedule;

@@ -119,10 +119,6 @@ impl World for Recorder {
         self.script.answer(options)
     }
 
-    fn is_earlier(&mut self, one: RoundId, other: RoundId) -> bool {
-        one.number() < other.number()
-    }
-
     fn is_natural(&mut self, sum: Sum) -> bool {
         let first = sum.terms().iter().find(|term| term.0.index() >= FIRST_COUNT);
         let is_flipped = first.is_some_and(|term| term.1 < 0);
