@@ -6,7 +6,8 @@ use super::port::Port;
 pub use super::port::Role;
 use super::process::Process;
 pub use super::process::{Description, Label, SpokeDeclaration};
-use super::spokes::{self, Spokes};
+use super::spokes::explore;
+pub use super::spokes::{accessed, each_spoke, reconcile, spokes};
 use tas_core::local::{Bounds, Domain, Fault, Finite, Steps, guarded};
 
 /// The label of a step that sends or receives `message`.
@@ -22,27 +23,7 @@ pub fn each_answer<'a>(
     steps: &mut Steps<'a, Label>,
     mut code: impl FnMut(&mut Steps<'a, Label>) -> Result<(), Fault>,
 ) {
-    spokes::explore(&mut || (steps.rule, guarded(|| code(steps)).and_then(|result| result)));
-}
-
-/// The value of the next `spokes` variable of a state that is being read.
-pub fn spokes<T: Finite>(name: &'static str) -> Spokes<T> {
-    Spokes::next(name)
-}
-
-/// Runs the rest of a rule for each spoke that it may choose, given by its value and an index.
-pub fn each_spoke<T: Finite>(spokes: Spokes<T>, code: impl FnMut(T, usize)) {
-    spokes.choose(code);
-}
-
-/// Makes `copy` and the chosen spoke with this index equal again, after a write to either.
-pub fn reconcile<T: Finite>(spokes: &mut Spokes<T>, index: usize, copy: &mut T) {
-    spokes.reconcile(index, copy);
-}
-
-/// The label of a step that leaves the `spokes` variables of its process like this.
-pub fn accessed<T: Finite, const N: usize>(variables: [Spokes<T>; N]) -> Result<Label, Fault> {
-    spokes::record(&variables.map(Spokes::handle)).map(Label::Spokes)
+    explore(&mut || (steps.rule, guarded(|| code(steps)).and_then(|result| result)));
 }
 
 /// Pairs two ports, or two arrays of the same length element by element.

@@ -1,4 +1,4 @@
-//! The type of a `spokes` variable.
+//! The type of a `spokes` variable, and what the code that `tas!` generates does with one.
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
@@ -9,6 +9,7 @@ use std::sync::{Mutex, PoisonError};
 use tas_core::local::{Bounds, Domain, Fault, Finite};
 
 use super::oracle::{self, Handle};
+use crate::process::Label;
 
 /// The ports of the other nodes, as one node sees them.
 ///
@@ -91,32 +92,10 @@ impl<T: Finite> Spokes<T> {
         value.finite_index(self.bounds).ok_or_else(outside)
     }
 
-    pub(crate) fn next(name: &'static str) -> Self {
-        let known =
-            KNOWN.with_borrow_mut(Vec::pop).map(|(set, bounds)| (Source::Known(set), bounds));
-        let open = || oracle::open().map(|(handle, bounds)| (Source::Open(handle), bounds));
-        let (source, bounds) = known.or_else(open).unwrap_or((Source::Known(&[]), Bounds::ALL));
-        Self { name, source, bounds, of: PhantomData }
-    }
-
-    pub(crate) fn handle(self) -> Option<Handle> {
+    fn handle(self) -> Option<Handle> {
         match self.source {
             Source::Open(handle) => Some(handle),
             Source::Known(_) => None,
-        }
-    }
-
-    pub(crate) fn choose(self, mut code: impl FnMut(T, usize)) {
-        let Some(handle) = self.handle() else { return };
-        oracle::choose(handle, &mut |value, at| code(T::finite_value(value, self.bounds), at));
-    }
-
-    pub(crate) fn reconcile(&mut self, index: usize, copy: &mut T) {
-        if let (Some(handle), Ok(number)) =
-            (self.handle(), self.number(*copy).map_err(oracle::fail))
-        {
-            let (handle, number) = oracle::reconcile(handle, index, number);
-            (self.source, *copy) = (Source::Open(handle), T::finite_value(number, self.bounds));
         }
     }
 
@@ -132,6 +111,34 @@ impl<T: Finite> Spokes<T> {
         };
         values.iter().map(move |number| T::finite_value(*number, self.bounds))
     }
+}
+
+/// The value of the next `spokes` variable of a state that is being read.
+pub fn spokes<T: Finite>(name: &'static str) -> Spokes<T> {
+    let known = KNOWN.with_borrow_mut(Vec::pop).map(|(set, bounds)| (Source::Known(set), bounds));
+    let open = || oracle::open().map(|(handle, bounds)| (Source::Open(handle), bounds));
+    let (source, bounds) = known.or_else(open).unwrap_or((Source::Known(&[]), Bounds::ALL));
+    Spokes { name, source, bounds, of: PhantomData }
+}
+
+/// Runs the rest of a rule for each spoke that it may choose, given by its value and an index.
+pub fn each_spoke<T: Finite>(spokes: Spokes<T>, mut code: impl FnMut(T, usize)) {
+    let Some(handle) = spokes.handle() else { return };
+    oracle::choose(handle, &mut |value, at| code(T::finite_value(value, spokes.bounds), at));
+}
+
+/// Makes `copy` and the chosen spoke with this index equal again, after a write to either.
+pub fn reconcile<T: Finite>(spokes: &mut Spokes<T>, index: usize, copy: &mut T) {
+    let number = spokes.number(*copy).map_err(oracle::fail);
+    if let (Some(handle), Ok(number)) = (spokes.handle(), number) {
+        let (handle, number) = oracle::reconcile(handle, index, number);
+        (spokes.source, *copy) = (Source::Open(handle), T::finite_value(number, spokes.bounds));
+    }
+}
+
+/// The label of a step that leaves the `spokes` variables of its process like this.
+pub fn accessed<T: Finite, const N: usize>(variables: [Spokes<T>; N]) -> Result<Label, Fault> {
+    oracle::record(&variables.map(Spokes::handle)).map(Label::Spokes)
 }
 
 impl<T: Finite> PartialEq for Spokes<T> {

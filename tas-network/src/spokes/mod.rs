@@ -11,6 +11,6 @@ mod handle;
 mod oracle;
 
 pub(super) use access::Access;
-pub use handle::Spokes;
 pub(super) use handle::with_known;
+pub use handle::{Spokes, accessed, each_spoke, reconcile, spokes};
 pub(super) use oracle::{Answers, Oracle, Ran, explore, record};
