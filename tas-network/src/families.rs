@@ -12,18 +12,17 @@ use super::invariant::Invariant;
 use super::mistake::Mistake;
 use super::port::Port;
 use super::process::Process;
-use super::property::{Property, Subject, Witness};
+use super::property::{Property, Witness};
 
 /// A family of networks, or one given network.
 ///
 /// A mistake in the wiring is reported when a property is checked.
 #[derive(Clone)]
-pub struct Network(Subject);
+pub struct Network(Property);
 
 impl Network {
     fn new(family: Result<impl Family + 'static, impl Into<Error>>) -> Self {
-        let family = family.map(|family| Arc::new(family) as _).map_err(Into::into);
-        Self(Subject { family, uses_symmetries: true })
+        Self(Property::new(family.map(|family| Arc::new(family) as _).map_err(Into::into)))
     }
 
     /// All rings of 2 or more nodes. Each node's `right` meets the next node's `left`.
@@ -71,8 +70,9 @@ impl Network {
     /// The same network, reduced as if no process had `symmetric` ports. This is for tests.
     #[doc(hidden)]
     #[must_use]
-    pub fn ignoring_symmetries(self) -> Self {
-        Self(Subject { uses_symmetries: false, ..self.0 })
+    pub fn ignoring_symmetries(mut self) -> Self {
+        self.0.uses_symmetries = false;
+        self
     }
 
     /// Any number of users, and perhaps a controller, that send messages to each other in
@@ -105,17 +105,17 @@ impl Network {
     /// The claim that `predicate` always holds, of all distinct nodes that run the processes that
     /// it takes.
     pub fn always<Nodes>(&self, predicate: impl Predicate<Nodes>) -> Property {
-        Property::new(self.0.clone()).and(predicate)
+        self.0.clone().and(predicate)
     }
 
     /// The claim that some step is enabled in every reachable state.
     pub fn deadlock_free(&self) -> Property {
-        Property::new(self.0.clone()).and_deadlock_free()
+        self.0.clone().and_deadlock_free()
     }
 
     /// The claim that some distinct nodes can come to satisfy `predicate`.
     pub fn eventually<Nodes>(&self, predicate: impl Predicate<Nodes>) -> Witness {
-        Witness::new(self.0.clone(), predicate)
+        Witness::new(self.always(predicate))
     }
 
     /// The strongest compositional invariant, within the default [`Limits`](tas_core::limits::Limits).
@@ -124,7 +124,7 @@ impl Network {
     ///
     /// As for [`Property::check`], and if the time or the memory runs out.
     pub fn invariant(&self) -> Result<Invariant, Error> {
-        match Property::new(self.0.clone()).check_compositional()? {
+        match self.0.check_compositional()? {
             Verdict::Holds(proof) => Ok(proof.invariant),
             other => Err(Mistake::Unfinished(other.to_string()).into()),
         }

@@ -13,7 +13,7 @@ use super::ladder::Ladder;
 use super::meter::Meter;
 use super::process::Process;
 use super::proof::{Explored, Proof};
-use super::search::{InitialStates, Outcome, search};
+use super::search::{Halt, InitialStates, search};
 use super::trace::Trace;
 use super::tuning::Tuning;
 
@@ -21,18 +21,13 @@ use super::tuning::Tuning;
 /// takes about a second in a debug build.
 const SEARCH_STEPS: u64 = 1_000_000;
 
-/// A family, or the mistake in its wiring.
-#[derive(Clone)]
-pub(super) struct Subject {
-    pub family: Result<Arc<dyn Family>, Error>,
-    pub uses_symmetries: bool,
-}
-
 /// What should be true of every instance of a [`Network`](super::Network) at all times.
 #[derive(Clone)]
 #[must_use = "nothing is checked until you call `check`"]
 pub struct Property {
-    subject: Subject,
+    /// The family, or the mistake in its wiring.
+    family: Result<Arc<dyn Family>, Error>,
+    pub(super) uses_symmetries: bool,
     claim: Claim,
     limits: Limits,
     search: u64,
@@ -41,9 +36,9 @@ pub struct Property {
 
 impl Property {
     /// The property that is always true.
-    pub(super) fn new(subject: Subject) -> Self {
-        let (claim, limits) = Default::default();
-        Self { subject, claim, limits, search: SEARCH_STEPS, tuning: &Tuning::USUAL }
+    pub(super) fn new(family: Result<Arc<dyn Family>, Error>) -> Self {
+        let (claim, limits, tuning) = (Claim::default(), Limits::default(), &Tuning::USUAL);
+        Self { family, uses_symmetries: true, claim, limits, search: SEARCH_STEPS, tuning }
     }
 
     /// Makes the proofs give up on each shortcut at once, so that tests reach their fallbacks.
@@ -126,7 +121,7 @@ impl Property {
 
     fn start(&self) -> Result<(&dyn Family, Meter), Stop> {
         let mut meter = Meter::new(self.limits.start()?, self.tuning);
-        let family = self.subject.family.as_deref().map_err(Clone::clone)?;
+        let family = self.family.as_deref().map_err(Clone::clone)?;
         let processes = family.processes();
         self.claim.tests.iter().try_for_each(|test| check_subjects(&processes, test))?;
         processes.iter().try_for_each(|(process, _)| process.prepare(&mut meter))?;
@@ -137,18 +132,19 @@ impl Property {
         let (family, meter) = self.start()?;
         let instance = family.instance(size)?;
         let name = instance.name().to_owned();
-        match search(&instance, &self.claim, &mut { u64::MAX }, meter)? {
-            Outcome::Safe(0) => Err(no_initial_state(&name)),
-            Outcome::Safe(states) => Ok(Verdict::Holds(Explored { instance: name, states })),
-            Outcome::Violated(trace) => Ok(Verdict::Violated(trace)),
-            Outcome::Unfinished => Err(Stop::internal("an unlimited search ran out of steps")),
+        match search(&instance, &self.claim, &mut { u64::MAX }, meter) {
+            Ok(0) => Err(no_initial_state(&name)),
+            Ok(states) => Ok(Verdict::Holds(Explored { instance: name, states })),
+            Err(Halt::Violated(trace)) => Ok(Verdict::Violated(trace)),
+            Err(Halt::Exhausted) => Err(Stop::internal("an unlimited search ran out of steps")),
+            Err(Halt::Stopped(stop)) => Err(stop),
         }
     }
 
     fn decide(&self, climbs: bool) -> Result<Verdict<Proof, Trace>, Stop> {
         let (family, mut meter) = self.start()?;
         check_inhabited(family, meter)?;
-        let plan = family.plan(self.subject.uses_symmetries, &mut meter)?;
+        let plan = family.plan(self.uses_symmetries, &mut meter)?;
         Ladder::new(family, &self.claim, self.search, meter).decide(plan.as_ref(), climbs)
     }
 }
@@ -207,10 +203,10 @@ pub struct Witness(Property);
 
 impl Witness {
     /// A run that shows it is a counterexample to the claim that the predicate is always false.
-    pub(super) fn new<Nodes>(subject: Subject, predicate: impl Predicate<Nodes>) -> Self {
-        let mut negation = Property::new(subject).and(predicate);
-        negation.claim.tests[0].wanted = false;
-        Self(negation)
+    /// `always` has that predicate and no other.
+    pub(super) fn new(mut always: Property) -> Self {
+        always.claim.tests[0].wanted = false;
+        Self(always)
     }
 
     /// Records the claim as the user wrote it.

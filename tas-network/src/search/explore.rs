@@ -18,14 +18,6 @@ use crate::meter::Meter;
 use crate::mistake::Mistake;
 use crate::trace::{Taken, Trace};
 
-pub enum Outcome {
-    /// No state is bad. There are this many, which may be 0.
-    Safe(usize),
-    Violated(Trace),
-    /// The effort ran out first.
-    Unfinished,
-}
-
 struct Search<'a> {
     instance: &'a Instance,
     claim: &'a Claim,
@@ -36,10 +28,10 @@ struct Search<'a> {
     meter: Meter,
 }
 
-/// Why the search does not go on.
-enum Halt {
-    /// Something is wrong with the state that has this index.
-    At(usize),
+/// Why the search ends before it has visited all states.
+pub enum Halt {
+    Violated(Trace),
+    /// The effort ran out.
     Exhausted,
     Stopped(Stop),
 }
@@ -50,25 +42,20 @@ impl<E: Into<Stop>> From<E> for Halt {
     }
 }
 
-/// Searches `instance`, and takes the steps that it tries from `effort`.
+/// Searches `instance`, and takes the steps that it tries from `effort`. If no state is bad, returns
+/// how many there are, which may be 0.
 pub fn search(
     instance: &Instance,
     claim: &Claim,
     effort: &mut u64,
     meter: Meter,
-) -> Result<Outcome, Stop> {
+) -> Result<usize, Halt> {
     let (semantics, parents) = (Semantics::new(instance), IndexMap::default());
-    let mut search = Search { instance, claim, semantics, parents, effort, meter };
-    match search.explore() {
-        Ok(()) => Ok(Outcome::Safe(search.parents.len())),
-        Err(Halt::At(index)) => search.trace(index).map(Outcome::Violated),
-        Err(Halt::Exhausted) => Ok(Outcome::Unfinished),
-        Err(Halt::Stopped(reason)) => Err(reason),
-    }
+    Search { instance, claim, semantics, parents, effort, meter }.explore()
 }
 
 impl Search<'_> {
-    fn explore(&mut self) -> Result<(), Halt> {
+    fn explore(&mut self) -> Result<usize, Halt> {
         let mut initial = InitialStates::new(self.instance);
         loop {
             let before = self.meter.spent();
@@ -92,18 +79,20 @@ impl Search<'_> {
             let flow = self.semantics.successors(|actors, after| {
                 successors.extend_from_slice(after);
                 match meter.tick().and_then(|()| meter.allocate(size_of_val(after))) {
-                    _ if actors[0].1.fault.is_some() => Break(Halt::At(next)),
+                    _ if actors[0].1.fault.is_some() => Break(Ok(next)),
                     Ok(()) => Continue(()),
-                    Err(why) => Break(why.into()),
+                    Err(why) => Break(Err(why)),
                 }
             });
-            flow.break_value().map_or(Ok(()), Err)?;
+            if let Some(faulty) = flow.break_value().transpose()? {
+                return Err(Halt::Violated(self.trace(faulty)?));
+            }
             for after in successors.chunks_mut(self.instance.nodes.len()) {
                 self.reach(after, Some(next))?;
             }
             next += 1;
         }
-        Ok(())
+        Ok(self.parents.len())
     }
 
     /// Takes `steps` from the effort, and one more for every 8 units of work since `before`.
@@ -126,7 +115,7 @@ impl Search<'_> {
         let (index, _) = self.parents.insert_full((&*state).into(), parent);
         let before = self.meter.spent();
         if self.flaw(state, false)?.is_some() {
-            return Err(Halt::At(index));
+            return Err(Halt::Violated(self.trace(index)?));
         }
         // The tuples of a large instance can cost more than its steps.
         if self.claim.is_local() { Ok(()) } else { self.pay(0, before) }
@@ -143,17 +132,16 @@ impl Search<'_> {
         if self.semantics.successors(|_, _| Break(())).is_continue() {
             return Ok(Some(((0..state.len()).collect(), Ending::Stuck)));
         }
-        let fault = self.semantics.successors(|actors, _| {
+        if !faults {
+            return Ok(None);
+        }
+        let failure = self.semantics.successors(|actors, _| {
             let (node, command) = actors[0];
-            let blame = |fault| self.instance.local_state(node, state).blame(command.rule, fault);
-            match command.fault.clone().filter(|_| faults).map(blame) {
-                None if faults => Continue(()),
-                mistake => {
-                    Break(mistake.map(|mistake| (vec![node], Ending::Fault(mistake.into()))))
-                }
-            }
+            let Some(fault) = command.fault.clone() else { return Continue(()) };
+            let mistake = self.instance.local_state(node, state).blame(command.rule, fault);
+            Break((vec![node], Ending::Fault(mistake.into())))
         });
-        Ok(fault.break_value().flatten())
+        Ok(failure.break_value())
     }
 
     /// The run to the state with this index, in which each user keeps its identity.

@@ -6,6 +6,6 @@ mod refuter;
 mod replay;
 mod semantics;
 
-pub(super) use explore::{Outcome, search};
+pub(super) use explore::{Halt, search};
 pub(super) use initial::InitialStates;
 pub(super) use refuter::{Refuter, Searched};

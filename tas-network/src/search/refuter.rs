@@ -7,7 +7,7 @@ use std::fmt;
 
 use tas_core::verdict::{Stop, Unknown};
 
-use super::explore::{Outcome, search};
+use super::explore::{Halt, search};
 use crate::claim::Claim;
 use crate::family::Family;
 use crate::meter::Meter;
@@ -62,10 +62,11 @@ impl<'a> Refuter<'a> {
             let Ok(instance) = self.family.instance(&size) else { break };
             let (name, allowed) = (instance.name().to_owned(), steps);
             (self.searched.unfinished, self.tried) = (Some(name.clone()), Some(allowed));
-            match search(&instance, self.claim, &mut steps, meter)? {
-                Outcome::Violated(trace) => return Ok(Some(trace)),
-                Outcome::Unfinished => break,
-                Outcome::Safe(states) => {
+            match search(&instance, self.claim, &mut steps, meter) {
+                Err(Halt::Violated(trace)) => return Ok(Some(trace)),
+                Err(Halt::Exhausted) => break,
+                Err(Halt::Stopped(stop)) => return Err(stop),
+                Ok(states) => {
                     let finished = self.searched.finished + 1;
                     self.searched =
                         Searched { finished, largest: Some((name, states)), unfinished: None };
