@@ -158,12 +158,8 @@ impl<'a> Fixpoint<'a> {
                     after |= 1 << new;
                 }
                 let target = process.pack(command.target, after);
-                visit.moves.push(Move {
-                    rule,
-                    label: command.label,
-                    target,
-                    changed: command.changed,
-                });
+                let (label, changed) = (command.label, command.changed);
+                visit.moves.push(Move { rule, label, target, changed });
             }
         }
         Ok(flaw)

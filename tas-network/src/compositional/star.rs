@@ -20,14 +20,9 @@ fn port(user: &Process) -> &Variable {
     &user.variables()[user.ports().next().expect("a user in a star has a port")]
 }
 
-/// The value on the spoke of a user in the state `code`.
-fn spoke(user: &Process, code: u64) -> u64 {
-    port(user).view(code, true)
-}
-
 /// The sets of values that the spokes can start with.
 pub fn initial_sets(user: &Process) -> impl Iterator<Item = u64> + use<> {
-    let all = user.initial().iter().fold(0u64, |set, code| set | 1 << spoke(user, *code));
+    let all = user.initial().iter().fold(0u64, |set, code| set | 1 << port(user).view(*code, true));
     let next = move |subset: &u64| (*subset != all).then(|| subset.wrapping_sub(all) & all);
     std::iter::successors(next(&0), next)
 }
@@ -46,15 +41,16 @@ struct Value {
 
 pub struct Star<'a> {
     control: &'a Process,
-    user: &'a Process,
+    /// The port of a user, which is its spoke.
+    port: &'a Variable,
     values: [Vec<Value>; 2],
 }
 
 impl<'a> Star<'a> {
     pub fn new(slots: &'a [Slot]) -> Self {
-        let (control, user) = (&slots[CONTROL].process, &slots[USERS].process);
-        let values = vec![Value::default(); port(user).domain.count as usize];
-        Self { control, user, values: [values.clone(), values] }
+        let (control, port) = (&slots[CONTROL].process, port(&slots[USERS].process));
+        let values = vec![Value::default(); port.domain.count as usize];
+        Self { control, port, values: [values.clone(), values] }
     }
 
     /// Changes a spoke of the state `from` from `old` to `new`.
@@ -64,7 +60,7 @@ impl<'a> Star<'a> {
         let code = work.visited(slot)[index as usize];
         let cause = || Cause::interference(index, action);
         if slot == USERS {
-            return work.insert(slot, port(self.user).write(code, new, true), cause);
+            return work.insert(slot, self.port.write(code, new, true), cause);
         }
         let (code, set) = self.control.unpack(code);
         work.insert(slot, self.control.pack(code, set | 1 << new), cause)?;
@@ -95,7 +91,7 @@ impl Interference for Star<'_> {
         let set = if slot == CONTROL {
             self.control.unpack(visit.code).1
         } else {
-            1 << spoke(self.user, visit.code)
+            1 << self.port.view(visit.code, true)
         };
         for old in members(set) {
             work.meter.allocate(8)?;
@@ -110,7 +106,7 @@ impl Interference for Star<'_> {
             });
         }
         visit.moves.iter().try_for_each(|step| {
-            let [old, new] = [visit.code, step.target].map(|code| spoke(self.user, code));
+            let [old, new] = [visit.code, step.target].map(|code| self.port.view(code, true));
             self.spread(CONTROL, old, (new, visit.action(step)), work)
         })
     }

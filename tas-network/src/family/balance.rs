@@ -171,26 +171,20 @@ impl Refinement {
                 known.unwrap_or((self.class_of[index][0], &self.groups[index][0]));
             let entry = slots.entry(class);
             placed.push((entry.index(), renaming));
-            entry
-                .or_insert_with(|| Slot::new(&node.process))
-                .members
-                .push((index, renaming.clone()));
+            let slot = entry.or_insert_with(|| Slot::new(&node.process));
+            slot.members.push((index, renaming.clone()));
         }
-        let mut links = IndexMap::new();
+        let mut links = Vec::new();
         for (target, slot) in slots.values().enumerate() {
             for (node, pattern) in &self.sources[slot.members[0].0] {
                 let (source, renaming) = placed[*node];
-                let renamed =
-                    pattern.iter().map(|edge| Shared { source: renaming.of(edge.source), ..*edge });
-                links.entry((target, source, renamed.collect_vec())).or_insert(*node);
+                let rename = |edge: &Shared| Shared { source: renaming.of(edge.source), ..*edge };
+                let pattern = pattern.iter().map(rename).collect();
+                links.push(Link { target, source, pattern, neighbour: Some(*node) });
             }
         }
-        let links = links.into_iter().map(|((target, source, pattern), node)| Link {
-            target,
-            source,
-            pattern,
-            neighbour: Some(node),
-        });
+        let links =
+            links.into_iter().unique_by(|link| (link.target, link.source, link.pattern.clone()));
         let (slots, coupling) = (slots.into_values().collect(), Coupling::Links(links.collect()));
         Plan { slots, coupling, uses_symmetries, links_are_certain: true }
     }

@@ -194,11 +194,8 @@ impl Lister<'_> {
             for &before in &users {
                 let commands = self.commands(Some(before))?;
                 let fitting = commands.iter().filter(|offer| offer.label == wanted);
-                offers.extend(fitting.map(|offer| Partner {
-                    before,
-                    after: offer.target,
-                    variable: 0,
-                }));
+                let partner = |after| Partner { before, after, variable: 0 };
+                offers.extend(fitting.map(|offer| partner(offer.target)));
             }
             options.push(offers);
         }
@@ -244,13 +241,8 @@ impl Lister<'_> {
             leads.grow_and_insert(lead as usize);
         }
         let (rule, by_control, fault) = (command.rule, mover.is_none(), command.fault.clone());
-        catalogue.entries.entry(lead).or_default().push(Entry {
-            effect,
-            after,
-            rule,
-            by_control,
-            fault,
-        });
+        let entry = Entry { effect, after, rule, by_control, fault };
+        catalogue.entries.entry(lead).or_default().push(entry);
         catalogue.bytes += bytes;
         Ok(self.meter.allocate(bytes)?)
     }

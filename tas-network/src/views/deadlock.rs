@@ -45,22 +45,16 @@ impl Views {
                 let (row, mut is_fatal) = (set.row(index), fatal.keys.contains(&set.keys[index]));
                 if !is_fatal {
                     let catalogue = &catalogues[row.control as usize];
-                    Matcher { system, catalogue, views: Some(set), meter }.steps(
-                        &row,
-                        &mut |step| {
-                            let after = || step.applied_to(step.row, system, catalogue);
-                            is_fatal =
-                                is_fatal || after().is_some_and(|after| fatal.allows(&after));
-                            is_fatal
-                        },
-                    )?;
+                    let mut matcher = Matcher { system, catalogue, views: Some(set), meter };
+                    matcher.steps(&row, &mut |step| {
+                        let after = || step.applied_to(step.row, system, catalogue);
+                        is_fatal = is_fatal || after().is_some_and(|after| fatal.allows(&after));
+                        is_fatal
+                    })?;
                 }
                 if is_fatal && parents[index].is_none() {
-                    return Ok(Conclusion::Flawed(Flaw {
-                        view,
-                        culprit: Some(0),
-                        ending: Ending::Stuck,
-                    }));
+                    let flaw = Flaw { view, culprit: Some(0), ending: Ending::Stuck };
+                    return Ok(Conclusion::Flawed(flaw));
                 } else if is_fatal {
                     fatal.insert(&row, meter)?;
                 }
