@@ -141,14 +141,13 @@ impl Linear {
         }
     }
 
-    fn faulty(fault: Fault) -> Self {
-        Self { fault: Some(fault), ..Self::default() }
+    /// The result of `operation`, which sees no operand with a fault, or else the first fault.
+    fn apply(self, operation: impl Fn(Self, Self) -> Result<Self, Fault>, other: Self) -> Self {
+        let result = self.fault.or(other.fault).map_or_else(|| operation(self, other), Err);
+        result.unwrap_or_else(|fault| Self { fault: Some(fault), ..Self::default() })
     }
 
     fn plus(mut self, mut other: Self) -> Result<Self, Fault> {
-        if let Some(fault) = self.fault.or(other.fault) {
-            return Err(fault);
-        }
         if other.terms.len() > self.terms.len() {
             std::mem::swap(&mut self, &mut other);
         }
@@ -170,7 +169,7 @@ impl Linear {
         let (mut product, factor) = match (self.as_constant(), other.as_constant()) {
             (_, Some(factor)) => (self, factor),
             (Some(factor), _) => (other, factor),
-            _ => return Err(self.fault.or(other.fault).unwrap_or(Fault::Product)),
+            _ => return Err(Fault::Product),
         };
         let numbers = product.terms.iter_mut().map(|(_, coefficient)| coefficient);
         for number in numbers.chain([&mut product.constant]) {
@@ -181,9 +180,6 @@ impl Linear {
     }
 
     fn over(self, other: Self) -> Result<Self, Fault> {
-        if let Some(fault) = self.fault.or(other.fault) {
-            return Err(fault);
-        }
         match (self.as_constant(), other.as_constant().filter(|&divisor| divisor > 0)) {
             (_, None) => Err(Fault::Divisor),
             (_, Some(1)) => Ok(self),
@@ -239,10 +235,10 @@ macro_rules! operators {
         operators!(@for Linear);
     };
     (@for $left:ty) => {
-        operators!(@binary $left, Add, add, |left, right| left.plus(right));
-        operators!(@binary $left, Sub, sub, |left, right| left.plus(-right));
-        operators!(@binary $left, Mul, mul, |left, right| left.times(right));
-        operators!(@binary $left, Div, div, |left, right| left.over(right));
+        operators!(@binary $left, Add, add, |left, right| left.apply(Linear::plus, right));
+        operators!(@binary $left, Sub, sub, |left, right| left.apply(Linear::plus, -right));
+        operators!(@binary $left, Mul, mul, |left, right| left.apply(Linear::times, right));
+        operators!(@binary $left, Div, div, |left, right| left.apply(Linear::over, right));
         impl Neg for $left {
             type Output = Linear;
             fn neg(self) -> Linear {
@@ -255,7 +251,7 @@ macro_rules! operators {
             type Output = Linear;
             fn $method(self, right: R) -> Linear {
                 let ($a, $b): (Linear, Linear) = (self.into(), right.into());
-                $result.unwrap_or_else(Linear::faulty)
+                $result
             }
         }
     };

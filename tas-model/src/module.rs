@@ -43,18 +43,6 @@ impl Instance {
         formula.substitute(&|term| self.image(term))
     }
 
-    /// A local rule of the module, over the host's names.
-    #[doc(hidden)]
-    pub fn translate_rule(&self, rule: &Rule) -> Rule {
-        Rule { name: self.qualify(&rule.name), ..rule.substitute(&|term| self.image(term)) }
-    }
-
-    /// A global rule of the module, over the host's names.
-    #[doc(hidden)]
-    pub fn translate_global_rule(&self, rule: &GlobalRule) -> GlobalRule {
-        GlobalRule { name: self.qualify(&rule.name), ..rule.substitute(&|term| self.image(term)) }
-    }
-
     /// What the host's assumptions must imply: the module's, on natural numbers.
     #[doc(hidden)]
     pub fn obligations(&self) -> Vec<Formula> {
@@ -85,6 +73,7 @@ impl Instance {
         }
     }
 
+    /// The name of a rule's copy in the host.
     fn qualify(&self, name: &str) -> String {
         if name.is_empty() { String::new() } else { format!("{}.{name}", self.name) }
     }
@@ -176,9 +165,13 @@ impl Parts {
         let Parts { rules, global_rules, .. } = &*instance.module.0;
         instance.rules = local.start..local.start + rules.len();
         instance.global_rules = global.start..global.start + global_rules.len();
-        self.rules.splice(local, rules.iter().map(|rule| instance.translate_rule(rule)));
-        let copies = global_rules.iter().map(|rule| instance.translate_global_rule(rule));
-        self.global_rules.splice(global, copies);
+        let image = |term: &Term| instance.image(term);
+        let copies = rules.iter().map(|rule| rule.substitute(&image));
+        let named = copies.map(|rule| Rule { name: instance.qualify(&rule.name), ..rule });
+        self.rules.splice(local, named);
+        let copies = global_rules.iter().map(|rule| rule.substitute(&image));
+        let named = copies.map(|rule| GlobalRule { name: instance.qualify(&rule.name), ..rule });
+        self.global_rules.splice(global, named);
     }
 }
 

@@ -197,18 +197,14 @@ impl fmt::Display for ModelError {
     }
 }
 
-/// The one of `known` that `name` is most likely a typo of.
-fn nearest<'k>(name: &str, known: impl IntoIterator<Item = &'k str>) -> Option<&'k str> {
-    /// Comparing takes quadratic time, and nobody types names this long.
-    const LONGEST: usize = 100;
-    let name = Some(name).filter(|name| name.len() <= LONGEST)?.to_lowercase();
-    let known = known.into_iter().filter(|other| other.len() <= LONGEST);
-    let scored = known.map(|other| (strsim::osa_distance(&name, &other.to_lowercase()), other));
-    scored.min().filter(|(distance, _)| *distance <= (name.len() + 1) / 3).map(|(_, other)| other)
-}
-
 /// `; did you mean ...?` if one of `known` is close to `name`, and otherwise nothing.
 #[doc(hidden)]
 pub fn suggestion<'k>(name: &str, known: impl IntoIterator<Item = &'k str>) -> String {
-    nearest(name, known).map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()
+    /// Comparing takes quadratic time, and nobody types names this long.
+    const LONGEST: usize = 100;
+    let known = known.into_iter().filter(|other| name.len().max(other.len()) <= LONGEST);
+    let name = name.to_lowercase();
+    let scored = known.map(|other| (strsim::osa_distance(&name, &other.to_lowercase()), other));
+    let nearest = scored.min().filter(|(distance, _)| *distance <= (name.len() + 1) / 3);
+    nearest.map(|(_, near)| format!("; did you mean `{near}`?")).unwrap_or_default()
 }

@@ -61,8 +61,7 @@ impl<A> Configuration<A> {
     }
 
     /// The occupied locations and the variables that are not 0: `X0 = 2, votes = 1`.
-    #[doc(hidden)]
-    pub fn show_state(&self, automaton: &Automaton) -> String {
+    fn show_state(&self, automaton: &Automaton) -> String {
         let terms = state_terms(automaton).filter(|term| self.term(term) != 0);
         self.show(automaton, terms, "no processes")
     }
