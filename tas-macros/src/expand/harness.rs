@@ -16,6 +16,7 @@ pub struct Test<'a> {
     /// What the messages call the claim.
     pub subject: String,
     pub claim: TokenStream,
+    /// The variant of the runtime's `Expect`.
     pub expect: TokenStream,
 }
 
@@ -29,6 +30,12 @@ impl<'a> Test<'a> {
             claim: quote!(#of::#name()),
             expect: expect(attributes.has("violated"), attributes.has("unproved"), bounded),
         }
+    }
+
+    /// The test `name` of a `claim` about the item `of` as a whole.
+    pub fn of_item(of: &Ident, name: &str, claim: TokenStream, expect: TokenStream) -> Self {
+        let subject = format!("{}::{name}", text(of));
+        Self { name: Ident::new(name, of.span()), attributes: Vec::new(), subject, claim, expect }
     }
 }
 
@@ -65,6 +72,7 @@ pub fn module(item: &str, common: &Attributes, tests: Vec<Test<'_>>) -> Vec<Toke
     });
     let bodies = tests.iter().map(|Test { name, attributes, subject, claim, expect }| {
         let cfg = attributes.iter().filter(|attribute| attribute.name == "cfg");
+        let expect = quote!(::tas_runtime::__private::Expect::#expect);
         // A failure is reported at the claim's name.
         let conclude = quote_spanned! {name.span()=>
             ::tas_runtime::__private::conclude(#subject, #claim.check(), #expect)
@@ -98,16 +106,10 @@ fn module_name(item: &str) -> Ident {
 fn goals<'a>(item: &'a Item, name: &Ident) -> Vec<Test<'a>> {
     let attributes = &item.attributes;
     let strongest = if attributes.has("exact") { "exact" } else { "faithful" };
-    let test = |goal: &str| Test {
-        name: Ident::new(goal, name.span()),
-        attributes: Vec::new(),
-        subject: format!("{}::{goal}", item.name),
-        claim: members::goal(item, quote!(#name), goal == "exact"),
-        expect: expect(
-            attributes.has("violated") && goal == strongest,
-            false,
-            attributes.bound.is_some(),
-        ),
+    let test = |goal: &str| {
+        let violated = attributes.has("violated") && goal == strongest;
+        let claim = members::goal(item, quote!(#name), goal == "exact");
+        Test::of_item(name, goal, claim, expect(violated, false, attributes.bound.is_some()))
     };
     item.original().map_or_else(Vec::new, |_| vec![test("faithful"), test(strongest)])
 }
@@ -140,21 +142,15 @@ fn every_rule_can_fire<'a>(item: &Item, of: &Ident) -> Option<Test<'a>> {
 /// The test for a question about a whole automaton, which has a method of the same name.
 fn question<'a>(item: &Item, of: &Ident, name: &str, expect: TokenStream) -> Test<'a> {
     let (method, timeout) = (Ident::new(name, of.span()), members::timeout(None, &item.attributes));
-    Test {
-        attributes: Vec::new(),
-        subject: format!("{}::{name}", item.name),
-        claim: quote!(<#of as ::tas_runtime::__private::Declared>::model().#method() #timeout),
-        expect: quote!(::tas_runtime::__private::Expect::#expect),
-        name: method,
-    }
+    let claim = quote!(<#of as ::tas_runtime::__private::Declared>::model().#method() #timeout);
+    Test::of_item(of, name, claim, expect)
 }
 
 fn expect(violated: bool, unproved: bool, bounded: bool) -> TokenStream {
-    let expect = match (violated, unproved, bounded) {
+    match (violated, unproved, bounded) {
         (true, ..) => quote!(Violated),
         (_, true, _) => quote!(Unproved),
         (.., true) => quote!(Bounded),
         _ => quote!(Holds),
-    };
-    quote!(::tas_runtime::__private::Expect::#expect)
+    }
 }

@@ -1,7 +1,8 @@
 //! The constants and functions of an item's type.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
+use itertools::Itertools;
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::ext::IdentExt;
@@ -54,9 +55,8 @@ impl<'a> Members<'a> {
         let local = (0..).zip(&parts.rules).map(|(index, rule)| (&rule.name, "RuleId", index));
         let global = (0..).zip(&parts.global_rules);
         let rules = local.chain(global.map(|(index, rule)| (&rule.name, "GlobalRuleId", index)));
-        let mut uses = HashMap::<&str, usize>::new();
-        rules.clone().for_each(|(name, ..)| *uses.entry(name).or_default() += 1);
-        for (name, kind, index) in rules.filter(|(name, ..)| uses[name.as_str()] == 1) {
+        let uses = rules.clone().counts_by(|(name, ..)| name);
+        for (name, kind, index) in rules.filter(|(name, ..)| uses[name] == 1) {
             if !name.contains('.') && test(name) {
                 self.constant(name, kind, index, "A rule.");
             }

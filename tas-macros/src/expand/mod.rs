@@ -12,10 +12,9 @@ use quote::{format_ident, quote, quote_spanned};
 use syn::Visibility;
 
 pub use self::members::timeout;
-use crate::local::Header;
-pub use crate::local::ident;
+use crate::local::ident;
 use crate::lower::Model;
-use crate::syntax::{Head, Item};
+use crate::syntax::{Attributes, Head, Item};
 
 pub fn item(item: &Item, model: &Model) -> TokenStream {
     let name = ident(&item.name.text, item.name.at.0);
@@ -54,19 +53,18 @@ pub fn item(item: &Item, model: &Model) -> TokenStream {
     }];
     parts.extend(announcement(item, &name, &encoded));
     parts.extend(harness::all(item, &name));
-    unit_struct(item, &name, about, &parts)
+    declare(&item.attributes, &item.visibility, &name, about, &parts)
 }
 
-/// The type that stands for `item`, and the `parts` that go with it, each under the item's `cfg`.
+/// The type that stands for an item, and the `parts` that go with it, each under the item's `cfg`.
 /// `about` documents the type unless the user does.
-pub fn unit_struct(item: &Item, name: &Ident, about: &str, parts: &[TokenStream]) -> TokenStream {
-    let (attributes, visibility) = (item.attributes.clone(), item.visibility.clone());
-    declare(&Header { attributes, visibility, name: name.clone() }, about, parts)
-}
-
-/// The same for any kind of item.
-pub fn declare(header: &Header, about: &str, parts: &[TokenStream]) -> TokenStream {
-    let Header { attributes, visibility, name } = header;
+pub fn declare(
+    attributes: &Attributes,
+    visibility: &Visibility,
+    name: &Ident,
+    about: &str,
+    parts: &[TokenStream],
+) -> TokenStream {
     let passed = attributes.documented(about, |name| !harness::is_for_tests(name));
     let cfg = attributes.cfg();
     quote! {

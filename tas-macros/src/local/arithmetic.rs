@@ -33,22 +33,22 @@ impl VisitMut for Checked {
     fn visit_expr_mut(&mut self, expression: &mut Expr) {
         visit_mut::visit_expr_mut(self, expression);
         let Expr::Binary(syn::ExprBinary { left, op, right, .. }) = &*expression else { return };
-        let (operation, assigns) = match op {
-            BinOp::Add(_) | BinOp::AddAssign(_) => (quote!(Add), assigns(op)),
-            BinOp::Sub(_) | BinOp::SubAssign(_) => (quote!(Subtract), assigns(op)),
-            BinOp::Mul(_) | BinOp::MulAssign(_) => (quote!(Multiply), assigns(op)),
+        let operation = match op {
+            BinOp::Add(_) | BinOp::AddAssign(_) => quote!(Add),
+            BinOp::Sub(_) | BinOp::SubAssign(_) => quote!(Subtract),
+            BinOp::Mul(_) | BinOp::MulAssign(_) => quote!(Multiply),
             _ => return,
         };
         // Errors point at the operator, and lints know that the code is generated.
         let span = Span::mixed_site().located_at(op.span());
         let [a, b] = ["a", "b"].map(|name| Ident::new(name, span));
-        let (operands, value) = if assigns {
+        let (operands, value) = if assigns(op) {
             (quote_spanned!(span=> match (#right, &mut #left)), quote_spanned!(span=> *#a))
         } else {
             (quote_spanned!(span=> match (#left, #right)), quote!(#a))
         };
         let local = runtime();
-        let names = if assigns { quote!(#b, #a) } else { quote!(#a, #b) };
+        let names = if assigns(op) { quote!(#b, #a) } else { quote!(#a, #b) };
         *expression = Expr::Verbatim(quote_spanned! {span=>
             (#operands {
                 (#names) => {

@@ -1,12 +1,28 @@
-//! Names in the generated code.
+//! Names in the user's code and in the generated code.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream, TokenTree};
 use quote::quote;
 use syn::ext::IdentExt;
+
+use crate::syntax::is_one_of;
 
 /// A name as messages and traces show it, without `r#`.
 pub fn text(name: &Ident) -> String {
     name.unraw().to_string()
+}
+
+/// The first identifier in `tokens` that is `name`. Only with `in_paths` may it continue a path.
+pub fn mention(tokens: &TokenStream, name: &str, in_paths: bool) -> Option<Ident> {
+    let mut colons = 0;
+    tokens.clone().into_iter().find_map(|token| {
+        let is_wanted = in_paths || colons < 2;
+        colons = if is_one_of(&token, ":") { colons + 1 } else { 0 };
+        match token {
+            TokenTree::Ident(ident) if is_wanted && text(&ident) == name => Some(ident),
+            TokenTree::Group(group) => mention(&group.stream(), name, in_paths),
+            _ => None,
+        }
+    })
 }
 
 /// The identifier for a name, raw if it is a keyword in some edition.

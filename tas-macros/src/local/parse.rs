@@ -3,21 +3,21 @@
 use proc_macro2::{TokenStream, TokenTree};
 use quote::ToTokens;
 use syn::parse::ParseStream;
-use syn::{Expr, Token};
+use syn::{Expr, Pat, Token};
 
 use crate::errors::Errors;
-use crate::syntax::{self, Attributes, expect, is_block, is_one_of};
+use crate::syntax::{self, Attributes, eat_word, expect, is_block, is_one_of, separated};
 
 /// The words that may follow braces within a statement.
 const CONTINUATIONS: [&str; 6] = ["else", "as", "if", "for", "send", "recv"];
 
-/// Parses the statements between braces, or none before a `;`. Each that has an error is skipped.
+/// Parses the statements of `body`. Each that has an error is skipped.
 pub fn statements(
-    input: ParseStream,
+    body: TokenStream,
     errors: &mut Errors,
     mut statement: impl FnMut(Attributes, ParseStream, &mut Errors) -> syn::Result<()>,
-) -> syn::Result<()> {
-    for tokens in split(syntax::body(input)?) {
+) {
+    for tokens in split(body) {
         let braced = tokens.last().is_some_and(is_block);
         let parsed = syntax::parse_all(&tokens, |input| {
             statement(Attributes::parse(input)?, input, errors)?;
@@ -25,7 +25,6 @@ pub fn statements(
         });
         errors.note(parsed);
     }
-    Ok(())
 }
 
 /// Cuts a body into statements. Unlike those of an automaton, they may go on after braces, as in
@@ -45,6 +44,19 @@ fn split(body: TokenStream) -> Vec<Vec<TokenTree>> {
         }
     }
     statements
+}
+
+/// `for pattern in values, pattern in values`, if that comes next.
+pub fn choices(
+    input: ParseStream,
+    values: fn(ParseStream) -> syn::Result<Expr>,
+) -> syn::Result<Vec<(Pat, Expr)>> {
+    let choice = || {
+        let pattern = Pat::parse_single(input)?;
+        input.parse::<Token![in]>()?;
+        Ok((pattern, values(input)?))
+    };
+    if eat_word(input, "for") { separated(input, ",", choice) } else { Ok(Vec::new()) }
 }
 
 /// `[expression]`, if that comes next.

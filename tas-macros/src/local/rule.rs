@@ -6,7 +6,7 @@ use syn::parse::ParseStream;
 use syn::{Block, Expr, Pat, Token, token};
 
 use super::names::text;
-use super::parse::condition;
+use super::parse::{choices, condition};
 use crate::syntax::{eat, eat_word, expect};
 
 /// `rule name: From => To for choices send message if guard { updates }`
@@ -32,14 +32,7 @@ impl Rule {
             expect(input, "=>")?;
             arrow = Some((from, target(input)?));
         }
-        let mut choices = Vec::new();
-        let mut more = eat_word(input, "for");
-        while more {
-            let choice = Pat::parse_single(input)?;
-            input.parse::<Token![in]>()?;
-            choices.push((choice, Expr::parse_without_eager_brace(input)?));
-            more = eat(input, ",").is_some();
-        }
+        let choices = choices(input, Expr::parse_without_eager_brace)?;
         let verb = verbs.iter().copied().find(|verb| eat_word(input, verb));
         let message = verb.zip(clause(verb.is_some(), input)?);
         let guard = clause(eat_word(input, "if"), input)?;

@@ -123,11 +123,9 @@ impl<'a> Scope<'a> {
     ) -> Option<T> {
         self.mentions.push((&name.text, name.at));
         if let Some(meaning) = self.meanings.get(&name.text) {
-            return pick(meaning).or_else(|| {
-                let found = meaning.noun();
-                self.errors.add(name, format!("expected a {what}, but `{name}` is {found}"));
-                None
-            });
+            let found = meaning.noun();
+            let wrong = || format!("expected a {what}, but `{name}` is {found}");
+            return pick(meaning).or_else(|| self.refuse(name, wrong()));
         }
         if !self.incomplete && self.unknown.insert(&name.text) {
             let fitting = self.meanings.iter().filter(|(_, meaning)| pick(meaning).is_some());

@@ -13,7 +13,7 @@ use crate::errors::{At, Errors};
 use crate::expand::harness::{self, Test};
 use crate::expand::{declare, timeout};
 use crate::local::{Header, arithmetic, check, patterns, statements, text};
-use crate::syntax::{Attributes, eat, eat_word, expect, is_one_of, one_of, parentheses};
+use crate::syntax::{Attributes, body, eat, eat_word, expect, is_one_of, one_of, parentheses};
 
 struct Claim {
     attributes: Attributes,
@@ -36,13 +36,13 @@ pub fn network(
         input.parse::<TokenTree>()?;
     }
     let mut claims = Vec::new();
-    statements(input, errors, |attributes, input, errors| {
+    statements(body(input)?, errors, |attributes, input, errors| {
         claims.push(claim(attributes, input, errors)?);
         Ok(())
-    })?;
+    });
     check::unique(claims.iter().map(|claim| &claim.name), errors);
     let claims = claims.iter().unique_by(|claim| text(&claim.name));
-    let Header { attributes, name, .. } = header;
+    let Header { attributes, visibility, name } = header;
     let family = family.unwrap_or(quote!(::core::unreachable!()));
     let accessors = claims.clone().map(|claim| accessor(claim, attributes));
     let mut parts = vec![quote! {
@@ -56,7 +56,7 @@ pub fn network(
     }];
     let tests = claims.map(|claim| Test::of_claim(name, &claim.name, &claim.attributes, false));
     parts.extend(harness::module(&text(name), attributes, tests.collect()));
-    Ok(declare(header, "A family of networks.", &parts))
+    Ok(declare(attributes, visibility, name, "A family of networks.", &parts))
 }
 
 fn claim(

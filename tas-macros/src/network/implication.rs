@@ -1,11 +1,11 @@
 //! `a => b` is a formula of an automaton. In the Rust of a network it gets a plain message.
 
-use proc_macro2::{Spacing, TokenStream, TokenTree};
+use proc_macro2::{TokenStream, TokenTree};
 use quote::quote;
 use syn::parse::ParseStream;
 
 use crate::local::no_implication;
-use crate::syntax::{is_block, is_one_of};
+use crate::syntax::{is_block, is_joint, is_one_of};
 
 /// Refuses `=>` inside brackets in the rest of `input`, unless it belongs to a `match` or a macro.
 pub fn refuse_inside_brackets(input: ParseStream) -> syn::Result<()> {
@@ -28,11 +28,7 @@ fn scan(tokens: TokenStream, allowed: bool) -> syn::Result<()> {
             (_, _, TokenTree::Group(group)) => {
                 scan(group.stream(), open_matches > 0 && is_block(token))?
             }
-            (_, Some(TokenTree::Punct(equals)), _)
-                if !allowed
-                    && (equals.as_char(), equals.spacing()) == ('=', Spacing::Joint)
-                    && is_one_of(token, ">") =>
-            {
+            (_, Some(equals), _) if !allowed && is_joint(equals, "=") && is_one_of(token, ">") => {
                 return Err(no_implication(quote!(#equals #token)));
             }
             _ => {}

@@ -9,7 +9,7 @@ use super::implication;
 use super::ports::{PortName, define};
 use crate::errors::{At, Errors};
 use crate::local::{Header, Kind, Program, Rule, Values, Variable, statements, text};
-use crate::syntax::{Attributes, eat_word, expect, list, one_of, parentheses};
+use crate::syntax::{Attributes, body, eat_word, expect, list, one_of, parentheses};
 
 const STATEMENTS: &[&str] = &[
     "location",
@@ -46,10 +46,10 @@ impl Process {
         }
         program.generics.where_clause = input.parse()?;
         let mut process = Self { header, program, messages: None, symmetries: Vec::new() };
-        statements(input, errors, |mut attributes, input, errors| {
+        statements(body(input)?, errors, |mut attributes, input, errors| {
             attributes.allow_only_docs(errors);
             process.statement(&attributes, input)
-        })?;
+        });
         Ok(process)
     }
 

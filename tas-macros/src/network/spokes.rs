@@ -3,14 +3,14 @@
 //! The runtime runs each part of such a rule once for each way to answer its `any` and `all`. A
 //! `for` over spokes gives the rule a copy of one spoke's value, which the updates may change.
 
-use proc_macro2::{Ident, TokenStream, TokenTree};
+use proc_macro2::{Ident, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 use syn::visit_mut::{self, VisitMut};
 use syn::{Block, Expr, Pat, Stmt, parse_quote};
 
 use super::ports::define;
 use super::process::Process;
-use crate::local::{Rule, private, translate};
+use crate::local::{Rule, mention, private, text, translate};
 
 /// The `spokes` variable that `values` is, in `for x in values`.
 pub fn chosen_from<'a>(process: &Process, values: &'a Expr) -> Option<&'a Ident> {
@@ -22,16 +22,7 @@ pub fn chosen_from<'a>(process: &Process, values: &'a Expr) -> Option<&'a Ident>
 pub fn is_oblivious(process: &Process) -> bool {
     process.program.rules.iter().all(|rule| {
         rule.choices.iter().all(|(_, values)| chosen_from(process, values).is_none())
-            && find(rule.updates.to_token_stream(), &|name| name == "update_all").is_none()
-    })
-}
-
-/// The first name in `tokens` that is `wanted`, even inside a macro.
-pub fn find(tokens: TokenStream, wanted: &dyn Fn(&Ident) -> bool) -> Option<Ident> {
-    tokens.into_iter().find_map(|token| match token {
-        TokenTree::Ident(name) => wanted(&name).then_some(name),
-        TokenTree::Group(group) => find(group.stream(), wanted),
-        _ => None,
+            && mention(&rule.updates.to_token_stream(), "update_all", true).is_none()
     })
 }
 
@@ -47,12 +38,12 @@ pub fn rule(process: &Process, rule: &Rule) -> TokenStream {
     let (mut before, mut reconcile, mut watched) = (quote!(), quote!(), Vec::new());
     for (spokes, index, copy) in copies {
         before.extend(quote!(let mut #copy = #copy;));
-        reconcile.extend(quote!(#define::reconcile(&mut #spokes,  #index, &mut #copy);));
-        watched.push(spokes);
+        reconcile.extend(quote!(#define::reconcile(&mut #spokes, #index, &mut #copy);));
+        watched.push(text(spokes));
     }
     let mut rule = rule.clone();
     if let Some(updates) = rule.updates.as_mut().filter(|_| !watched.is_empty()) {
-        Reconciling { watched: &watched }.visit_block_mut(updates);
+        Reconciling(watched).visit_block_mut(updates);
         // The names in a macro mean what they do where it is defined, whatever the updates shadow.
         let definition = quote!(
             macro_rules! __tas_reconcile { () => { #reconcile } }
@@ -78,18 +69,16 @@ pub fn rule(process: &Process, rule: &Rule) -> TokenStream {
     translate::choices(program, &rule, each_answer(code))
 }
 
-/// Reconciles the chosen spokes with their copies around each statement that uses the spokes.
-struct Reconciling<'a> {
-    watched: &'a [&'a Ident],
-}
+/// Reconciles the spokes of these names with their copies around each statement that uses them.
+struct Reconciling(Vec<String>);
 
-impl VisitMut for Reconciling<'_> {
+impl VisitMut for Reconciling {
     fn visit_block_mut(&mut self, block: &mut Block) {
         visit_mut::visit_block_mut(self, block);
         let count = block.stmts.len();
         for (index, statement) in std::mem::take(&mut block.stmts).into_iter().enumerate() {
-            let uses_spokes =
-                find(statement.to_token_stream(), &|name| self.watched.contains(&name)).is_some();
+            let tokens = statement.to_token_stream();
+            let uses_spokes = self.0.iter().any(|name| mention(&tokens, name, true).is_some());
             let reconcile: Option<Stmt> = uses_spokes.then(|| parse_quote!(__tas_reconcile!();));
             // After the value of a block, the statement around the block does it.
             let after = reconcile.clone().filter(|_| index + 1 < count);

@@ -6,11 +6,11 @@ use syn::parse::ParseStream;
 use syn::{Expr, Pat, Token};
 
 use super::scope::{Scope, expression};
-use super::tokens::{extent, is_joint, runtime, source, split_at};
+use super::tokens::{extent, runtime, source, split_at};
 use super::words::{OPERATORS, Words};
 use crate::errors::Errors;
-use crate::local::{patterns, private, text};
-use crate::syntax::{Attributes, eat, eat_word, expect, is_one_of, parse_all};
+use crate::local::{choices, patterns, private, text};
+use crate::syntax::{Attributes, expect, is_joint, is_one_of, parse_all};
 
 /// The deepest nesting of operators in a claim.
 const MAX_NESTING: usize = tas_model::MAX_NESTING / 2;
@@ -42,30 +42,7 @@ impl Claim {
         keyword: &'static str,
         input: ParseStream,
     ) -> syn::Result<Self> {
-        let (name, mut choices, mut tokens) = (input.parse()?, Vec::new(), Vec::new());
-        let mut more = eat_word(input, "for");
-        while more {
-            let choice = Pat::parse_single(input)?;
-            input.parse::<Token![in]>()?;
-            // The values end at a `,` or at a `:` that is no part of `::`.
-            let mut values: Vec<TokenTree> = Vec::new();
-            let is_joint = |token: &TokenTree| is_joint(token, ":");
-            let in_generics = |values: &[TokenTree]| {
-                values.iter().filter(|token| is_one_of(token, "<")).count()
-                    > values.iter().filter(|token| is_one_of(token, ">")).count()
-            };
-            loop {
-                let is_colon = input.peek(Token![:])
-                    && !input.peek(Token![::])
-                    && !values.last().is_some_and(is_joint);
-                if input.is_empty() || is_colon || input.peek(Token![,]) && !in_generics(&values) {
-                    break;
-                }
-                values.push(input.parse()?);
-            }
-            choices.push((choice, parse_all(&values, |input| input.parse())?));
-            more = eat(input, ",").is_some();
-        }
+        let (name, choices, mut tokens) = (input.parse()?, choices(input, values)?, Vec::new());
         expect(input, ":")?;
         while !(input.is_empty() || input.peek(Token![;])) {
             tokens.push(input.parse()?);
@@ -107,6 +84,20 @@ impl Claim {
             (text(&self.name), source(&self.tokens), self.keyword == "lemma");
         let kind = if self.keyword == "witness" { quote!(Witness) } else { quote!(Property) };
         quote!(#runtime::ClaimDefinition { name: #name, kind: ::tas_runtime::model::ClaimKind::#kind, is_lemma: #is_lemma, text: #text, cases: || { #all } })
+    }
+}
+
+/// The values of a choice, which end at a `,` outside generics or at a `:` that is no part of `::`.
+fn values(input: ParseStream) -> syn::Result<Expr> {
+    let mut tokens: Vec<TokenTree> = Vec::new();
+    loop {
+        let count = |char| tokens.iter().filter(|token| is_one_of(token, char)).count();
+        let is_comma = input.peek(Token![,]) && count("<") <= count(">");
+        let is_path = input.peek(Token![::]) || tokens.last().is_some_and(|end| is_joint(end, ":"));
+        if input.is_empty() || is_comma || input.peek(Token![:]) && !is_path {
+            return parse_all(&tokens, |input| input.parse());
+        }
+        tokens.push(input.parse()?);
     }
 }
 

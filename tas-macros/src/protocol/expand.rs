@@ -2,35 +2,22 @@
 
 use std::collections::HashSet;
 
-use proc_macro2::{Ident, Literal, Span, TokenStream};
+use proc_macro2::{Literal, Span, TokenStream};
 use quote::{format_ident, quote};
-use tas_model::Declaration;
 
 use super::claim::Claim;
 use super::parse::Protocol;
 use super::tokens::runtime;
 use crate::expand::harness::{self, Test};
-use crate::expand::{ident, timeout, unit_struct};
-use crate::local::text;
-use crate::syntax::Item;
+use crate::expand::{declare, timeout};
+use crate::local::{ident, text};
 
 /// Without `complete`, the protocol gets its types and members but no behaviour.
-pub fn protocol(
-    item: &Item,
-    environment: &Declaration,
-    protocol: &Protocol<'_>,
-    complete: bool,
-) -> TokenStream {
-    let (name, runtime) = (&protocol.words.protocol, runtime());
-    let messages = protocol.messages.as_ref().map_or(quote!(()), |of| quote!(#of));
-    let definition = if complete {
-        definition(item, environment, protocol, &messages)
-    } else {
-        quote!(::core::unreachable!())
-    };
-    let members = members(item, protocol);
-    let roles = protocol.roles.iter().enumerate();
-    let roles = roles.map(|(index, role)| role.structure(name, index, &protocol.scope, complete));
+pub fn protocol(protocol: &Protocol<'_>, complete: bool) -> TokenStream {
+    let Protocol { item, messages, roles, scope, words, .. } = protocol;
+    let (name, runtime, members) = (&words.protocol, runtime(), members(protocol));
+    let definition = if complete { definition(protocol) } else { quote!(::core::unreachable!()) };
+    let roles = roles.iter().map(|role| role.structure(name, scope, complete));
     let mut parts = vec![quote! {
         #[allow(dead_code, deprecated, non_snake_case, non_upper_case_globals, unused_parens, clippy::all, clippy::pedantic, clippy::nursery)]
         const _: () = {
@@ -44,26 +31,21 @@ pub fn protocol(
             impl #name { #members }
         };
     }];
-    parts.extend(harness::module(&item.name.text, &item.attributes, tests(item, protocol)));
-    let declared = unit_struct(item, name, "A protocol.", &parts);
+    parts.extend(harness::module(&item.name.text, &item.attributes, tests(protocol)));
+    let declared = declare(&item.attributes, &item.visibility, name, "A protocol.", &parts);
     quote!(#declared #(#roles)*)
 }
 
-fn definition(
-    item: &Item,
-    environment: &Declaration,
-    protocol: &Protocol<'_>,
-    messages: &TokenStream,
-) -> TokenStream {
-    let (runtime, name, words) = (runtime(), &item.name.text, &protocol.words);
-    let (has_rounds, bounds) = (words.has_rounds, &words.bounds);
+fn definition(protocol: &Protocol<'_>) -> TokenStream {
+    let (runtime, name, words) = (runtime(), &protocol.item.name.text, &protocol.words);
+    let (has_rounds, bounds, messages) = (words.has_rounds, &words.bounds, &protocol.messages);
     let roles = words.roles.iter().map(|role| &role.0);
     let sites = words.sites.iter().map(|site| {
         let (text, line) = (&site.text, format!(":{}", site.at.0.start().line));
         quote!([#text, ::core::concat!(::core::file!(), #line)])
     });
     let claims = protocol.claims.iter().map(|claim| &claim.1);
-    let environment = Literal::byte_string(&environment.encode());
+    let environment = Literal::byte_string(&protocol.declaration.encode());
     quote! {
         ::core::result::Result::Ok(#runtime::Definition {
             name: #name,
@@ -77,10 +59,10 @@ fn definition(
     }
 }
 
-fn members(item: &Item, protocol: &Protocol<'_>) -> TokenStream {
-    let (runtime, place) = (runtime(), Span::call_site().located_at(item.name.at.0));
+fn members(protocol: &Protocol<'_>) -> TokenStream {
+    let (runtime, item) = (runtime(), protocol.item);
     let parameters = protocol.parameters.iter().enumerate().map(|(index, name)| {
-        let name = ident(name, place);
+        let name = ident(name, Span::call_site().located_at(item.name.at.0));
         quote!(#[doc = "A parameter."] pub const #name: ::tas_runtime::model::Parameter<Self> = ::tas_runtime::model::Parameter::new(#index);)
     });
     // A name belongs to the first that wants it: a parameter, a claim, or a member of every protocol.
@@ -149,26 +131,19 @@ fn members(item: &Item, protocol: &Protocol<'_>) -> TokenStream {
     members
 }
 
-fn tests<'a>(item: &Item, protocol: &'a Protocol<'_>) -> Vec<Test<'a>> {
-    let (of, runtime) = (&protocol.words.protocol, runtime());
-    let question = |name: &str, claim, expect: TokenStream| Test {
-        name: Ident::new(name, of.span()),
-        attributes: Vec::new(),
-        subject: format!("{}::{name}", item.name),
-        claim,
-        expect: quote!(::tas_runtime::__private::Expect::#expect),
-    };
+fn tests<'a>(protocol: &'a Protocol<'_>) -> Vec<Test<'a>> {
+    let (item, of, runtime) = (protocol.item, &protocol.words.protocol, runtime());
     let mut tests = if item.has_thresholds() {
         let timeout = timeout(None, &item.attributes);
         let claim = quote!(#runtime::HasSolution::<#of>::new(0) #timeout);
-        vec![question("has_solution", claim, quote!(Holds))]
+        vec![Test::of_item(of, "has_solution", claim, quote!(Holds))]
     } else {
         let claims = protocol.claims.iter().map(|(claim, _)| claim);
         claims.map(|claim| Test::of_claim(of, &claim.name, &claim.attributes, false)).collect()
     };
     if !item.attributes.allows_dead_code() {
         let claim = quote!(#of::every_rule_can_fire());
-        tests.push(question("every_rule_can_fire", claim, quote!(NotViolated)));
+        tests.push(Test::of_item(of, "every_rule_can_fire", claim, quote!(NotViolated)));
     }
     tests
 }

@@ -26,11 +26,11 @@ pub fn item(
     body: &TokenStream,
     errors: &mut Errors,
 ) -> TokenStream {
-    let (environment, mut own) = (declaration.environment(), Errors::default());
-    let protocol = parse::Protocol::parse(item, environment, body, &mut own);
+    let mut own = Errors::default();
+    let protocol = parse::Protocol::parse(item, declaration, body, &mut own);
     // After a mistake, the rules are left out so that rustc does not report it again.
     let expanded =
-        expand::protocol(item, declaration, &protocol, own.is_empty() && environment.is_some());
+        expand::protocol(&protocol, own.is_empty() && declaration.environment().is_some());
     errors.append(own);
     expanded
 }

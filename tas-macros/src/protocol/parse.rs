@@ -1,26 +1,29 @@
 //! The statements of a protocol.
 
-use proc_macro2::{Delimiter, Group, Ident, TokenStream};
-use quote::{ToTokens, quote};
-use syn::parse::{ParseStream, Parser};
-use syn::{Expr, Type};
-use tas_model::Environment;
+use proc_macro2::{Group, Ident, TokenStream};
+use quote::quote;
+use syn::Expr;
+use syn::parse::ParseStream;
+use tas_model::Declaration;
 
 use super::claim::Claim;
 use super::role::Role;
 use super::scope::Scope;
 use super::words::Words;
 use crate::errors::{At, Errors};
-use crate::expand::ident;
-use crate::local::{Header, Values, check, statements, text};
+use crate::local::{Header, Values, check, ident, statements, text};
 use crate::syntax::{Attributes, Item, expect, one_of};
 
 const STATEMENTS: &[&str] =
     &["messages", "rounds", "let", "role", "fresh", "property", "witness", "lemma"];
 
 pub struct Protocol<'a> {
+    pub item: &'a Item,
+    /// Its environment.
+    pub declaration: &'a Declaration,
     pub parameters: &'a [String],
-    pub messages: Option<Type>,
+    /// The type of the messages.
+    pub messages: TokenStream,
     pub scope: Scope,
     pub words: Words,
     pub roles: Vec<Role>,
@@ -40,19 +43,15 @@ struct Outline {
 
 impl<'a> Protocol<'a> {
     pub fn parse(
-        item: &Item,
-        environment: Option<&'a Environment>,
+        item: &'a Item,
+        declaration: &'a Declaration,
         body: &TokenStream,
         errors: &mut Errors,
     ) -> Self {
-        let mut outline = Outline::default();
-        let parser = |input: ParseStream| {
-            statements(input, errors, |attributes, input, errors| {
-                outline.statement(item, attributes, input, errors)
-            })
-        };
-        let parsed = parser.parse2(Group::new(Delimiter::Brace, body.clone()).into_token_stream());
-        errors.note(parsed);
+        let (environment, mut outline) = (declaration.environment(), Outline::default());
+        statements(body.clone(), errors, |attributes, input, errors| {
+            outline.statement(item, attributes, input, errors)
+        });
         let Outline { messages, has_rounds, abbreviations, roles, claims } = outline;
         if errors.is_empty() && messages.is_none() {
             errors.add(&item.name, "declare the type of the messages, as in `messages Message;`");
@@ -93,7 +92,7 @@ impl<'a> Protocol<'a> {
             sends: vec![Some(Vec::new()); roles.len()],
         };
         let roles = roles.into_iter().enumerate().map(|(index, (header, _, body))| {
-            Role::parse(header, index, body.into_token_stream(), &scope, &mut words, errors)
+            Role::parse(header, index, body.stream(), &scope, &mut words, errors)
         });
         let roles = roles.collect();
         if errors.is_empty() {
@@ -106,8 +105,9 @@ impl<'a> Protocol<'a> {
             let definition = claim.definition(&scope, &words, errors);
             (claim, definition)
         });
-        let (messages, claims) = (messages.map(|values| values.of), claims.collect());
-        Self { parameters, messages, claims, scope, words, roles }
+        let messages = messages.map_or(quote!(()), |Values { of, .. }| quote!(#of));
+        let claims = claims.collect();
+        Self { item, declaration, parameters, messages, claims, scope, words, roles }
     }
 }
 

@@ -2,16 +2,16 @@
 
 use proc_macro2::{Ident, Span, TokenStream};
 use quote::{ToTokens, quote};
-use syn::parse::{ParseStream, Parser};
+use syn::parse::ParseStream;
 use syn::spanned::Spanned;
 use syn::visit_mut::VisitMut;
 use syn::{Expr, ExprRange, RangeLimits, parse_quote};
 
 use super::scope::{LiteralsLast, Scope, expression};
-use super::tokens::{mention, runtime};
+use super::tokens::runtime;
 use super::words::{READINGS, Words, effect_in};
 use crate::errors::{At, Errors};
-use crate::local::{self, Header, Program, Rule, statements, translate};
+use crate::local::{self, Header, Program, Rule, mention, statements, translate};
 use crate::syntax::{Attribute, Attributes, eat_word, one_of};
 
 const STATEMENTS: &[&str] =
@@ -20,6 +20,7 @@ const AMOUNTS: [&str; 3] = ["processes", "byzantine", "crash"];
 
 pub struct Role {
     pub header: Header,
+    index: usize,
     is_fresh: bool,
     /// The expression after each of [`AMOUNTS`].
     amounts: [Option<Expr>; 3],
@@ -31,7 +32,7 @@ pub struct Role {
 }
 
 impl Role {
-    /// Parses `body`, which is the role's braces and what is in them.
+    /// Parses `body`, which stands between the braces of the role with the number `index`.
     pub fn parse(
         header: Header,
         index: usize,
@@ -41,16 +42,12 @@ impl Role {
         errors: &mut Errors,
     ) -> Self {
         let scope = if words.has_rounds { outer.clone().with_round() } else { outer.clone() };
-        let (amounts, program, marks) = Default::default();
-        let mut role =
-            Self { header, is_fresh: words.roles[index].1, amounts, program, marks, scope };
+        let (is_fresh, (amounts, program, marks)) = (words.roles[index].1, Default::default());
+        let mut role = Self { header, index, is_fresh, amounts, program, marks, scope };
         let (body, mut own) = (words.in_role(index, body, errors), Errors::default());
-        let parser = |input: ParseStream| {
-            statements(input, &mut own, |attributes, input, errors| {
-                role.statement(attributes, input, errors)
-            })
-        };
-        errors.note(parser.parse2(body));
+        statements(body, &mut own, |attributes, input, errors| {
+            role.statement(attributes, input, errors)
+        });
         if role.amounts[0].is_none() && own.is_empty() {
             let message = "say how many processes the role has, as in `processes n;`";
             errors.add(role.header.name.span(), message);
@@ -116,10 +113,8 @@ impl Role {
         for expression in rules.iter().flat_map(Rule::expressions).chain(lets).chain(fixed.clone())
         {
             if let Some((span, word)) = effect_in(&expression.to_token_stream()) {
-                errors.add(
-                    span,
-                    format!("`{word}` belongs in the updates of a rule, between its braces"),
-                );
+                let place = "in the updates of a rule, between its braces";
+                errors.add(span, format!("`{word}` belongs {place}"));
             }
         }
         for tokens in fixed.map(ToTokens::to_token_stream) {
@@ -130,14 +125,8 @@ impl Role {
     }
 
     /// The struct. Without `complete` the role has no behaviour.
-    pub fn structure(
-        &self,
-        protocol: &Ident,
-        index: usize,
-        outer: &Scope,
-        complete: bool,
-    ) -> TokenStream {
-        let (runtime, name) = (runtime(), &self.header.name);
+    pub fn structure(&self, protocol: &Ident, outer: &Scope, complete: bool) -> TokenStream {
+        let (runtime, name, index) = (runtime(), &self.header.name, self.index);
         let body = if complete { self.definition(outer) } else { quote!(::core::unreachable!()) };
         let definition = quote!(fn __definition() -> #runtime::RoleDefinition { #body });
         let structure = translate::structure(&self.header, &self.program, &definition);

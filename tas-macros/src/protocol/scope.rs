@@ -6,8 +6,8 @@ use syn::visit_mut::{self, VisitMut};
 use syn::{BinOp, Expr};
 use tas_model::{Environment, Formula, Linear, Term, Value};
 
-use super::tokens::{mention, runtime};
-use crate::local::{arithmetic, private, text};
+use super::tokens::runtime;
+use crate::local::{arithmetic, mention, private, text};
 
 /// Names with the Rust for their values. Each value may use the names before it.
 #[derive(Clone, Default)]
@@ -95,6 +95,7 @@ fn linear(number: &Linear) -> TokenStream {
 }
 
 fn formula(condition: &Formula) -> TokenStream {
+    let parts = condition.parts().map(formula);
     match condition {
         Formula::Constant(truth) => quote!(#truth),
         Formula::Compare(comparison) => {
@@ -102,22 +103,10 @@ fn formula(condition: &Formula) -> TokenStream {
             let relation: TokenStream = comparison.relation.symbol().parse().unwrap_or_default();
             quote!((#left #relation #right))
         }
-        Formula::Not(part) => {
-            let part = formula(part);
-            quote!(!#part)
-        }
-        Formula::All(parts) => {
-            let parts = parts.iter().map(formula);
-            quote!((true #(&& #parts)*))
-        }
-        Formula::Any(parts) => {
-            let parts = parts.iter().map(formula);
-            quote!((false #(|| #parts)*))
-        }
-        Formula::Implies(premise, conclusion) => {
-            let (premise, conclusion) = (formula(premise), formula(conclusion));
-            quote!((!#premise || #conclusion))
-        }
-        Formula::Always(part) | Formula::Eventually(part) => formula(part),
+        Formula::Not(_) => quote!(! #(#parts)*),
+        Formula::All(_) => quote!((true #(&& #parts)*)),
+        Formula::Any(_) => quote!((false #(|| #parts)*)),
+        Formula::Implies(..) => quote!((! #(#parts)||*)),
+        Formula::Always(_) | Formula::Eventually(_) => parts.collect(),
     }
 }

@@ -1,11 +1,10 @@
 //! Helpers for tokens that are not Rust yet.
 
-use proc_macro2::{Delimiter, Group, Ident, Spacing, Span, TokenStream, TokenTree};
+use proc_macro2::{Delimiter, Group, Ident, Span, TokenStream, TokenTree};
 use quote::quote;
 
 use crate::errors::At;
-use crate::local::text;
-use crate::syntax::is_one_of;
+use crate::syntax::{is_joint, is_one_of};
 
 /// The path of what generated code calls.
 pub fn runtime() -> TokenStream {
@@ -52,12 +51,6 @@ pub fn extent(tokens: &[TokenTree], otherwise: Span) -> At {
     At(span(tokens.first()), span(tokens.last()))
 }
 
-/// Whether `token` is `char`, with more punctuation right behind it.
-pub fn is_joint(token: &TokenTree, char: &str) -> bool {
-    is_one_of(token, char)
-        && matches!(token, TokenTree::Punct(own) if own.spacing() == Spacing::Joint)
-}
-
 pub fn is_word(token: &TokenTree, word: &str) -> bool {
     matches!(token, TokenTree::Ident(ident) if ident == word)
 }
@@ -75,20 +68,6 @@ pub fn split_at<'a>(tokens: &'a [TokenTree], operator: &str) -> Vec<&'a [TokenTr
     }
     pieces.push(&tokens[start..]);
     pieces
-}
-
-/// The first identifier in `tokens` that is `name`. Only with `in_paths` may it continue a path.
-pub fn mention(tokens: &TokenStream, name: &str, in_paths: bool) -> Option<Ident> {
-    let mut colons = 0;
-    tokens.clone().into_iter().find_map(|token| {
-        let is_wanted = in_paths || colons < 2;
-        colons = if is_one_of(&token, ":") { colons + 1 } else { 0 };
-        match token {
-            TokenTree::Ident(ident) if is_wanted && text(&ident) == name => Some(ident),
-            TokenTree::Group(group) => mention(&group.stream(), name, in_paths),
-            _ => None,
-        }
-    })
 }
 
 /// Replaces each call of one of the `words`, other than methods and paths. `replace` sees to the

@@ -7,9 +7,9 @@ use quote::{quote, quote_spanned};
 use syn::Expr;
 
 use super::message::{matcher, variants};
-use super::tokens::{extent, is_word, mention, rewrite, runtime, source};
+use super::tokens::{extent, is_word, rewrite, runtime, source};
 use crate::errors::{At, Errors, suggestion};
-use crate::local::{private, text};
+use crate::local::{mention, private, text};
 use crate::syntax::parse_all;
 
 /// The words of a rule that read an inbox.
@@ -80,12 +80,8 @@ impl Words {
     }
 
     pub fn need_rounds(&self, word: &Ident) -> syn::Result<()> {
-        match self.has_rounds {
-            true => Ok(()),
-            false => {
-                refuse(word, format!("`{word}` needs rounds; declare `rounds;` in the protocol"))
-            }
-        }
+        let why = "needs rounds; declare `rounds;` in the protocol";
+        if self.has_rounds { Ok(()) } else { refuse(word, format!("`{word}` {why}")) }
     }
 
     /// Cuts the arguments apart. `inner` has already turned the words in them into Rust.
@@ -111,10 +107,8 @@ impl Words {
             tokens = what;
         }
         if tokens.is_empty() {
-            return refuse(
-                word,
-                format!("`{word}` needs a pattern, such as `Vote(_)`, or a closure"),
-            );
+            let why = format!("`{word}` needs a pattern, such as `Vote(_)`, or a closure");
+            return refuse(word, why);
         }
         Ok(Arguments { what: parse_all(tokens, |input| input.parse())?, role, round })
     }
@@ -182,9 +176,8 @@ impl Words {
         let words = [&PREDICATES[..], &OF_A_ROLE, &OPERATORS, &["sent", "received", "all_arrived"]];
         rewrite(tokens, &words.concat(), &mut |word, arguments| {
             let inner = self.in_claim(arguments.stream(), in_round, errors);
-            errors
-                .note(self.claim_word(word, inner, in_round))
-                .unwrap_or(quote!(::core::unreachable!()))
+            let call = self.claim_word(word, inner, in_round);
+            errors.note(call).unwrap_or(quote!(::core::unreachable!()))
         })
     }
 

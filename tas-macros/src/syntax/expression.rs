@@ -6,7 +6,7 @@ use syn::{Lit, LitBool, token};
 use tas_model::{MAX_NESTING, ProblemKind, Relation};
 
 use super::name::Name;
-use super::tokens::{eat, is_word, operator, parentheses, whole};
+use super::tokens::{eat, is_word, operator, parentheses, separated, whole};
 use crate::errors::{At, suggestion};
 
 const TEMPORAL: [Connective; 3] =
@@ -114,10 +114,7 @@ fn chain(
     connective: Connective,
     operand: impl Fn() -> syn::Result<Expr>,
 ) -> syn::Result<Expr> {
-    let mut operands = vec![operand()?];
-    while eat(input, connective.spelling()).is_some() {
-        operands.push(operand()?);
-    }
+    let operands = separated(input, connective.spelling(), operand)?;
     Ok(<[_; 1]>::try_from(operands)
         .map_or_else(|all| Expr::connective(connective, all), |[one]| one))
 }
@@ -156,10 +153,8 @@ fn arithmetic(
     operand: impl Fn() -> syn::Result<Expr>,
 ) -> syn::Result<Expr> {
     let (first, mut rest) = (operand()?, Vec::new());
-    while let Some(next) = operator(input)
-        && let Some((_, operation)) = operations.iter().find(|(symbol, _)| *symbol == next)
+    while let Some((_, operation)) = operations.iter().find(|(sign, _)| eat(input, sign).is_some())
     {
-        eat(input, next);
         rest.push((*operation, operand()?));
     }
     let Some((_, last)) = rest.last() else { return Ok(first) };

@@ -6,7 +6,9 @@ use tas_model::{GlobalKind, Update};
 
 use super::expression::{Expr, ExprKind};
 use super::name::Name;
-use super::tokens::{braces, eat, eat_word, expect, is_word, one_of, operator, parentheses};
+use super::tokens::{
+    braces, eat, eat_word, expect, is_word, one_of, operator, parentheses, separated,
+};
 use crate::errors::At;
 
 pub struct Rule {
@@ -66,13 +68,7 @@ fn label(input: ParseStream) -> syn::Result<Name> {
 }
 
 fn moves(input: ParseStream) -> syn::Result<Moves> {
-    let alternatives = || {
-        let mut names = vec![Name::dotted(input)?.without_data(input)?];
-        while eat(input, "|").is_some() {
-            names.push(Name::dotted(input)?.without_data(input)?);
-        }
-        syn::Result::Ok(names)
-    };
+    let alternatives = || separated(input, "|", || Name::dotted(input)?.without_data(input));
     Ok((alternatives()?, expect(input, "=>").and_then(|_| alternatives())?))
 }
 

@@ -32,6 +32,12 @@ pub fn is_one_of(token: &TokenTree, characters: &str) -> bool {
     matches!(token, TokenTree::Punct(punct) if characters.contains(punct.as_char()))
 }
 
+/// Whether `token` is `char`, with more punctuation right behind it.
+pub fn is_joint(token: &TokenTree, char: &str) -> bool {
+    is_one_of(token, char)
+        && matches!(token, TokenTree::Punct(own) if own.spacing() == Spacing::Joint)
+}
+
 pub fn is_block(token: &TokenTree) -> bool {
     matches!(token, TokenTree::Group(group) if group.delimiter() == Delimiter::Brace)
 }
@@ -69,27 +75,18 @@ pub fn parse_all<T>(
 
 /// The operator that comes next, if one does.
 pub fn operator(input: ParseStream) -> Option<&'static str> {
+    const PAIRS: [&str; 12] =
+        ["..", "=>", "->", "==", "!=", "<=", ">=", "+=", "-=", "&&", "||", "::"];
+    const SINGLES: &str = "+-*<>=;&|!/%.,:#";
     let (first, rest) = input.cursor().punct()?;
-    let second = if first.spacing() == Spacing::Joint { rest.punct() } else { None };
-    Some(match (first.as_char(), second.map(|(punct, _)| punct.as_char())) {
-        ('.', Some('.')) if input.peek(syn::Token![..=]) => "..=",
-        ('.', Some('.')) => "..",
-        ('=', Some('>')) => "=>",
-        ('-', Some('>')) => "->",
-        ('=', Some('=')) => "==",
-        ('!', Some('=')) => "!=",
-        ('<', Some('=')) => "<=",
-        ('>', Some('=')) => ">=",
-        ('+', Some('=')) => "+=",
-        ('-', Some('=')) => "-=",
-        ('&', Some('&')) => "&&",
-        ('|', Some('|')) => "||",
-        (':', Some(':')) => "::",
-        (single, _) => {
-            const SINGLES: &str = "+-*<>=;&|!/%.,:#";
-            SINGLES.find(single).map(|at| &SINGLES[at..=at])?
-        }
-    })
+    if first.spacing() == Spacing::Joint
+        && let Some((second, _)) = rest.punct()
+        && let written = [first.as_char(), second.as_char()]
+        && let Some(pair) = PAIRS.into_iter().find(|pair| pair.chars().eq(written))
+    {
+        return Some(if input.peek(syn::Token![..=]) { "..=" } else { pair });
+    }
+    SINGLES.find(first.as_char()).map(|at| &SINGLES[at..=at])
 }
 
 /// Consumes the operator `symbol` if it comes next.
@@ -144,6 +141,19 @@ pub fn list<T>(
         if eat(input, ",").is_none() {
             break;
         }
+    }
+    Ok(elements)
+}
+
+/// Parses one or more elements with `separator` between them.
+pub fn separated<T>(
+    input: ParseStream,
+    separator: &str,
+    element: impl Fn() -> syn::Result<T>,
+) -> syn::Result<Vec<T>> {
+    let mut elements = vec![element()?];
+    while eat(input, separator).is_some() {
+        elements.push(element()?);
     }
     Ok(elements)
 }
