@@ -73,7 +73,7 @@ impl Automaton {
 
 fn dead_rules(automaton: &Automaton, budget: &Budget) -> Result<Verdict<Proof, DeadRules>, Stop> {
     let prepared = Prepared::new(automaton, budget)?;
-    let is_decidable = prepared.monotone && prepared.cycle.is_none();
+    let is_decidable = prepared.is_monotone_and_layered();
     let (mut open, mut dead, mut undecided) = (own_rules(automaton), Vec::new(), None);
     // A run to one of the last rules takes many earlier ones on its way. Dead rules come in crowds,
     // so the more are found, the more are asked about at once.

@@ -40,6 +40,11 @@ impl Prepared {
         Ok(Self { automaton: automaton.clone(), system, facts, monotone, cycle })
     }
 
+    /// Whether it is layered and its variables only grow, which makes its safety decidable.
+    pub(crate) fn is_monotone_and_layered(&self) -> bool {
+        self.monotone && self.cycle.is_none()
+    }
+
     /// Looks for a run that satisfies `formula`: a finite one if that is enough, or else a fair one.
     /// It has at most `bound` global steps, if that makes the question decidable.
     pub fn find(

@@ -95,7 +95,7 @@ impl<'a> Link<'a> {
             let included = recall(Question::Included { side, tied }, &module, || {
                 let sides = self.prepare([&module.sides[side], &module.sides[1 - side]])?;
                 let [first, second] = &sides;
-                Ok(sides.iter().all(|side| side.monotone && side.cycle.is_none())
+                Ok(sides.iter().all(|side| side.is_monotone_and_layered())
                     && cover::includes(first, second, tied, Want::Any, self.bound, self.budget)?
                         == Inclusion::Included)
             });

@@ -89,7 +89,7 @@ impl Link<'_> {
             let prepared = Prepared::new(original, self.budget)?;
             let edges = prepared.system.transitions.iter().map(|rule| (rule.from, rule.to));
             let cyclic = is_cyclic_directed(&DiGraphMap::<_, (), FxBuildHasher>::from_edges(edges));
-            if cyclic || prepared.cycle.is_some() || !prepared.monotone {
+            if cyclic || !prepared.is_monotone_and_layered() {
                 return Ok(false);
             }
             let unsettled = !settled(original, abstraction);

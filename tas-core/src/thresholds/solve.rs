@@ -159,8 +159,7 @@ fn judge(
     for position in 0..order.len() {
         let claim = &claims[order[position]];
         // An undecidable question must leave time for the other claims and candidates.
-        let share =
-            if prepared.monotone && prepared.cycle.is_none() { *budget } else { budget.half() };
+        let share = if prepared.is_monotone_and_layered() { *budget } else { budget.half() };
         match (claim.kind == ClaimKind::Property)
             .then(|| checker.refute(&claim.formula, Want::Any, None, &share))
         {

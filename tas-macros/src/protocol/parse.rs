@@ -1,6 +1,6 @@
 //! The statements of a protocol.
 
-use proc_macro2::{Group, Ident, TokenStream};
+use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 use syn::Expr;
 use syn::parse::ParseStream;
@@ -12,7 +12,7 @@ use super::scope::Scope;
 use super::words::Words;
 use crate::errors::{At, Errors};
 use crate::local::{Header, Values, check, ident, statements, text};
-use crate::syntax::{Attributes, Item, expect, one_of};
+use crate::syntax::{Attributes, Item, body, expect, one_of};
 
 const STATEMENTS: &[&str] =
     &["messages", "rounds", "let", "role", "fresh", "property", "witness", "lemma"];
@@ -37,7 +37,7 @@ struct Outline {
     messages: Option<Values>,
     has_rounds: bool,
     abbreviations: Vec<(Ident, Expr)>,
-    roles: Vec<(Header, Option<At>, Group)>,
+    roles: Vec<(Header, Option<At>, TokenStream)>,
     claims: Vec<Claim>,
 }
 
@@ -92,7 +92,7 @@ impl<'a> Protocol<'a> {
             sends: vec![Some(Vec::new()); roles.len()],
         };
         let roles = roles.into_iter().enumerate().map(|(index, (header, _, body))| {
-            Role::parse(header, index, body.stream(), &scope, &mut words, errors)
+            Role::parse(header, index, body, &scope, &mut words, errors)
         });
         let roles = roles.collect();
         if errors.is_empty() {
@@ -147,7 +147,7 @@ impl Outline {
                 if !input.peek(syn::token::Brace) {
                     return Err(input.error("expected `{`"));
                 }
-                self.roles.push((header, (word == "fresh").then_some(at), input.parse()?));
+                self.roles.push((header, (word == "fresh").then_some(at), body(input)?));
             }
             _ => self.claims.push(Claim::parse(attributes, word, input)?),
         }
