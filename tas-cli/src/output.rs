@@ -58,8 +58,10 @@ pub fn fail(failure: Failure) -> Status {
         Failure::Read(mistakes) => remark(mistakes.coloured()),
         other => error(other),
     }
-    let is_internal = matches!(failure, Failure::Check(_, Error::Internal(_)));
-    if is_internal { Status::Undecided } else { Status::BadInput }
+    match failure {
+        Failure::Check(_, error) => Status::of(&Err::<Verdict<(), ()>, _>(error)),
+        _ => Status::BadInput,
+    }
 }
 
 /// Prints a result. If nobody is listening any more, the process ends.

@@ -73,8 +73,10 @@ pub enum ProblemKind {
     LargeUpdate(String),
     #[error("the global rule `{0}` has no `send`, and needs at least one")]
     NoSend(String),
-    #[error("the {noun} from `{from}` to `{to}` is listed twice")]
-    ListedTwice { noun: &'static str, from: String, to: String },
+    #[error("the send from `{from}` to `{to}` is listed twice")]
+    SentTwice { from: String, to: String },
+    #[error("the receive from `{from}` to `{to}` is listed twice")]
+    ReceivedTwice { from: String, to: String },
     #[error("any run without `a` meets a witness of the form `a => b`; write `a && b`")]
     ImplicationAsWitness,
     #[error("`{0}` is mapped twice")]
@@ -128,7 +130,8 @@ impl ProblemKind {
             | Self::UpdatedTwice(name)
             | Self::Negative(name)
             | Self::LargeUpdate(name)
-            | Self::ListedTwice { to: name, .. }
+            | Self::SentTwice { to: name, .. }
+            | Self::ReceivedTwice { to: name, .. }
             | Self::MappedTwice(name)
             | Self::InitialRemoved(name)
             | Self::Removed(name)

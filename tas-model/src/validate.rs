@@ -4,7 +4,7 @@ use itertools::Itertools;
 
 use crate::automaton::{Automaton, Claim, ClaimKind, Instance, Parts};
 use crate::formula::Formula;
-use crate::global_rule::GlobalRule;
+use crate::global_rule::{GlobalRule, Move};
 use crate::linear::{Fault, Linear, Term};
 use crate::problem::{
     MAX_NESTING, MAX_RULES, MAX_VARIABLES, MAX_WEIGHT, ModelError, Part, Problem, ProblemKind,
@@ -118,12 +118,15 @@ impl Parts {
         for location in rule.moves().flat_map(|step| [step.from, step.to]) {
             self.name_of(&Term::Location(location))?;
         }
-        for (noun, moves) in [("send", &rule.sends), ("receive", &rule.receives)] {
-            if let Some(step) = moves.iter().duplicates().next() {
-                let [from, to] =
-                    [step.from, step.to].map(|end| self.locations[end.index()].clone());
-                return Err(ProblemKind::ListedTwice { noun, from, to });
-            }
+        let repeated = |moves: &[Move]| {
+            let step = moves.iter().duplicates().next()?;
+            Some([step.from, step.to].map(|end| self.locations[end.index()].clone()))
+        };
+        if let Some([from, to]) = repeated(&rule.sends) {
+            return Err(ProblemKind::SentTwice { from, to });
+        }
+        if let Some([from, to]) = repeated(&rule.receives) {
+            return Err(ProblemKind::ReceivedTwice { from, to });
         }
         for bound in rule.high.iter().chain([&rule.low]) {
             self.linear(bound, (Scope::Parameters, "a sender bound"), 0)?;

@@ -44,10 +44,9 @@ impl Shape {
             })
         };
         let arrivals = system.transitions.iter().into_group_map_by(|rule| rule.to);
-        let moves = || system.broadcasts.iter().flat_map(|rule| &rule.moves);
         let is_crash = |location: Var| {
             arrivals.get(&location).is_some_and(|rules| rules.iter().all(|rule| budgeted(rule)))
-                && !moves().any(|edge| edge.to == location && edge.from != location)
+                && !system.moves().any(|edge| edge.to == location && edge.from != location)
         };
         let finals = automaton.locations().filter(|&location| targets(location).is_empty());
         let entered: BTreeSet<_> = edges.iter().map(|edge| edge.1).collect();

@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 use std::fmt;
 
-use itertools::Either::{self, Left as Local, Right as Global};
-use itertools::Itertools;
+use itertools::{Either, Itertools};
 
 use super::proof::{Proof, Subject};
 use crate::engine::{Outcome, Prepared, Want};
@@ -38,8 +37,10 @@ impl DeadRules {
 impl fmt::Display for DeadRules {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let automaton = &self.automaton;
-        let local = self.local.iter();
-        let local = local.map(|&id| (automaton.describe_rule(id), automaton.rule(id).position()));
+        let local = self
+            .local
+            .iter()
+            .map(|&id| (automaton.describe_rule(id), automaton.rule(id).position()));
         let global = self.global.iter().map(|&id| automaton.global_rule(id));
         let global = global.map(|rule| (format!("`{}`", rule.name), rule.position()));
         let lines = local.chain(global).map(|(rule, position)| match position {
@@ -50,8 +51,11 @@ impl fmt::Display for DeadRules {
     }
 }
 
-/// A local rule or a global one.
-type AnyRule = Either<RuleId, GlobalRuleId>;
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum AnyRule {
+    Local(RuleId),
+    Global(GlobalRuleId),
+}
 
 impl Automaton {
     /// Decides whether each of its own rules fires in some run. Those of its modules are left out,
@@ -108,7 +112,11 @@ fn dead_rules(automaton: &Automaton, budget: &Budget) -> Result<Verdict<Proof, D
         }
         asked.iter().for_each(|rule| _ = open.remove(rule));
     }
-    let (local, global): (Vec<_>, Vec<_>) = dead.into_iter().sorted().partition_map(|rule| rule);
+    let (local, global): (Vec<_>, Vec<_>) =
+        dead.into_iter().sorted().partition_map(|rule| match rule {
+            AnyRule::Local(id) => Either::Left(id),
+            AnyRule::Global(id) => Either::Right(id),
+        });
     Ok(match local.is_empty() && global.is_empty() {
         true => undecided.map_or(Verdict::Holds(Proof::of(Subject::Firing)), Verdict::Unknown),
         false => Verdict::Violated(DeadRules { automaton: automaton.clone(), local, global }),
@@ -120,8 +128,10 @@ fn strike_out(trace: &Trace, open: &mut BTreeSet<AnyRule>, budget: &Budget) -> R
     let automaton = trace.automaton();
     let sources = open.iter().flat_map(|&rule| {
         let sources = match rule {
-            Local(id) => vec![automaton.rule(id).from],
-            Global(id) => automaton.global_rule(id).sends.iter().map(|send| send.from).collect(),
+            AnyRule::Local(id) => vec![automaton.rule(id).from],
+            AnyRule::Global(id) => {
+                automaton.global_rule(id).sends.iter().map(|send| send.from).collect()
+            }
         };
         sources.into_iter().map(move |source| (source, rule))
     });
@@ -131,12 +141,12 @@ fn strike_out(trace: &Trace, open: &mut BTreeSet<AnyRule>, budget: &Budget) -> R
         budget.remaining()?;
         for (_, rules) in leaving.iter_mut().filter(|(source, _)| now.count(*source) > 0) {
             let enabled = rules.extract_if(.., |rule| match *rule {
-                Local(id) => now.enables(automaton.rule(id)),
-                Global(id) => now.enables_global(automaton.global_rule(id)),
+                AnyRule::Local(id) => now.enables(automaton.rule(id)),
+                AnyRule::Global(id) => now.enables_global(automaton.global_rule(id)),
             });
             for rule in enabled {
                 open.remove(&rule);
-                if let Local(id) = rule {
+                if let AnyRule::Local(id) = rule {
                     let rule = automaton.rule(id);
                     let most = now.stamina(rule, now.count(rule.from));
                     configurations.extend(
@@ -151,18 +161,21 @@ fn strike_out(trace: &Trace, open: &mut BTreeSet<AnyRule>, budget: &Budget) -> R
 
 fn own_rules(automaton: &Automaton) -> BTreeSet<AnyRule> {
     let modules = automaton.instances();
-    let local = automaton.rules().iter().positions(|rule| !rule.allows_dead_code());
-    let local = local.filter(|index| !modules.iter().any(|module| module.rules.contains(index)));
-    let global = automaton.global_rules().iter().positions(|rule| !rule.allows_dead_code());
-    let global =
-        global.filter(|index| !modules.iter().any(|module| module.global_rules.contains(index)));
-    local.map(RuleId::new).map(Local).chain(global.map(GlobalRuleId::new).map(Global)).collect()
+    let local = automaton.rules().iter().enumerate().filter(|(index, rule)| {
+        !rule.allows_dead_code() && !modules.iter().any(|module| module.rules.contains(index))
+    });
+    let global = automaton.global_rules().iter().enumerate().filter(|(index, rule)| {
+        !rule.allows_dead_code()
+            && !modules.iter().any(|module| module.global_rules.contains(index))
+    });
+    let local = local.map(|(index, _)| AnyRule::Local(RuleId::new(index)));
+    local.chain(global.map(|(index, _)| AnyRule::Global(GlobalRuleId::new(index)))).collect()
 }
 
 /// The condition under which `rule` can fire.
 fn enabled(automaton: &Automaton, rule: AnyRule) -> Formula {
     match rule {
-        Local(id) => automaton.rule(id).enabled(),
-        Global(id) => automaton.global_rule(id).enabled(automaton.locations().len()),
+        AnyRule::Local(id) => automaton.rule(id).enabled(),
+        AnyRule::Global(id) => automaton.global_rule(id).enabled(automaton.locations().len()),
     }
 }

@@ -40,11 +40,11 @@ impl<'a> Draft<'a> {
             let mut uses = mentions.filter(|(word, _)| Some(*word) == kind.culprit());
             let culprit = match kind {
                 // A rule's receives are mentioned before its sends.
-                ProblemKind::ListedTwice { noun: "receive", .. } => uses.nth(1),
+                ProblemKind::ReceivedTwice { .. } => uses.nth(1),
                 ProblemKind::UpdatedTwice(_)
                 | ProblemKind::Negative(_)
                 | ProblemKind::LargeUpdate(_)
-                | ProblemKind::ListedTwice { .. }
+                | ProblemKind::SentTwice { .. }
                 | ProblemKind::MappedTwice(_) => uses.next_back(),
                 _ => uses.next(),
             };

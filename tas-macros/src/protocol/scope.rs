@@ -106,7 +106,10 @@ fn formula(condition: &Formula) -> TokenStream {
         Formula::Not(_) => quote!(! #(#parts)*),
         Formula::All(_) => quote!((true #(&& #parts)*)),
         Formula::Any(_) => quote!((false #(|| #parts)*)),
-        Formula::Implies(..) => quote!((! #(#parts)||*)),
+        Formula::Implies(premise, conclusion) => {
+            let (premise, conclusion) = (formula(premise), formula(conclusion));
+            quote!((!#premise || #conclusion))
+        }
         Formula::Always(_) | Formula::Eventually(_) => parts.collect(),
     }
 }

@@ -1,6 +1,5 @@
 //! The fields of a line.
 
-use itertools::Either;
 use serde::Deserialize;
 use serde_json::{Map, Value as Json};
 
@@ -54,16 +53,31 @@ pub(super) fn object<'a>(
 }
 
 /// What a log calls a process or an instance.
-pub(super) type Name = Either<u64, String>;
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) enum Name {
+    Number(u64),
+    Text(String),
+}
 
-pub(super) fn name_in(field: &'static str, json: &Json) -> Result<Name, LineError> {
-    match (json.as_u64(), json.as_str()) {
-        (Some(number), _) => Ok(Either::Left(number)),
-        // `3` and `"3"` are the same process.
-        (_, Some(text)) => Ok(match text.parse::<u64>() {
-            Ok(number) if number.to_string() == text => Either::Left(number),
-            _ => Either::Right(text.to_owned()),
-        }),
-        _ => Err(LineError::Field { field, expected: "a natural number or a string" }),
+impl Name {
+    pub fn of(field: &'static str, json: &Json) -> Result<Self, LineError> {
+        match (json.as_u64(), json.as_str()) {
+            (Some(number), _) => Ok(Self::Number(number)),
+            // `3` and `"3"` are the same process.
+            (_, Some(text)) => Ok(match text.parse::<u64>() {
+                Ok(number) if number.to_string() == text => Self::Number(number),
+                _ => Self::Text(text.to_owned()),
+            }),
+            _ => Err(LineError::Field { field, expected: "a natural number or a string" }),
+        }
+    }
+}
+
+impl std::fmt::Display for Name {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Number(number) => number.fmt(f),
+            Self::Text(text) => text.fmt(f),
+        }
     }
 }

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 use serde_json::Value as Json;
 
 use super::instance::{Instance, Process};
-use super::line::{Line, NO_ROUND, Name, name_in, object};
+use super::line::{Line, NO_ROUND, Name, object};
 use super::report::LogReport;
 use super::words::Words;
 use crate::conform::error::{Departure, Error, LineError};
@@ -82,8 +82,8 @@ impl<'a> Session<'a> {
             return Ok(self.skip());
         }
         let key =
-            (!line.instance.is_null()).then(|| name_in("instance", &line.instance)).transpose()?;
-        let name = name_in("process", &line.process)?;
+            (!line.instance.is_null()).then(|| Name::of("instance", &line.instance)).transpose()?;
+        let name = Name::of("process", &line.process)?;
         let message = matches!(event, "receive" | "send").then(|| self.dated(&line)).transpose()?;
         let from_role = message.as_ref().map(|dated| self.origins[dated.message.code as usize]);
         let from_role = self.role_named("from_role", &line.from_role)?.or(from_role);
@@ -107,7 +107,7 @@ impl<'a> Session<'a> {
         }
         let from = match (event, from_role) {
             ("receive", Some(role)) => {
-                Some(instance.sender(book, size, role, &name_in("from", &line.from)?)?)
+                Some(instance.sender(book, size, role, &Name::of("from", &line.from)?)?)
             }
             _ => None,
         };
