@@ -40,7 +40,13 @@ pub fn check(
     let patience = Duration::from_secs(if model.has_rounds { 8 } else { 30 });
     let patience = if tiny_tuning { patience / 2 } else { patience };
     let options = Options { tiny_tuning, ..Options::default() };
-    let verdict = Property::<Subject>::new(0).options(options).timeout(patience).check()?;
+    let check = |time| Property::<Subject>::new(0).options(options).timeout(time).check();
+    let mut verdict = check(patience)?;
+    // A run has to be the least, which it need not be if time ran out while it was made so.
+    if matches!(&verdict, Verdict::Violated(run) if run.to_string().contains("was cut short")) {
+        println!("claim {claim} was cut short, and gets more time");
+        verdict = check(Duration::from_secs(60))?;
+    }
     Ok(verdict.map(|proof| proof, |trace| trace.untyped()))
 }
 
